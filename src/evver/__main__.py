@@ -1,0 +1,3 @@
+from evver.cli.main import program
+
+raise SystemExit(program())

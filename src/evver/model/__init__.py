@@ -1,0 +1,1 @@
+"""Loads a model folder, tokenises text and runs it."""

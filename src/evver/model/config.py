@@ -1,0 +1,85 @@
+"""A model folder's `config.json`."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evver.errors import EvverError
+from evver.labels import LABELS, Label
+
+FORMAT_VERSION = 1
+BUNDLED = Path(__file__).parent / "bundled"
+CONFIG, WEIGHTS, TOKENIZER, CARD = "config.json", "model.onnx", "tokenizer.json", "card.md"
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A scale and a bias for the logits at a few input lengths, interpolated between them.
+
+    A title deserves less trust than an article, and no step should lie between the two.
+    """
+
+    tokens: list[int]
+    scales: list[float]
+    biases: list[list[float]]
+
+    def blend(self, lengths: Array) -> Array:
+        """How much each of `tokens` counts for each input."""
+        corners = np.eye(len(self.tokens))
+        return np.stack([np.interp(np.log(lengths), np.log(self.tokens), c) for c in corners], 1)
+
+    def apply(self, logits: Array, lengths: Array) -> Array:
+        blend = self.blend(lengths)
+        scales = (blend * self.scales).sum(axis=1, keepdims=True)
+        return softmax(logits * scales + (blend[:, :, None] * self.biases).sum(axis=1))
+
+
+def softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    shares: Array = powers / powers.sum(axis=1, keepdims=True)
+    return shares
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    name: str
+    max_tokens: int
+    calibration: Calibration
+    thresholds: dict[Label, float]
+    """The probability from which each label counts as confident."""
+    training: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, folder: Path) -> "ModelConfig":
+        for name in (CONFIG, WEIGHTS, TOKENIZER):
+            if not (folder / name).is_file():
+                raise EvverError(f"{folder} is not a model folder: it has no {name}")
+        try:
+            data = json.loads((folder / CONFIG).read_bytes())
+            version = data["format_version"]
+            if version == FORMAT_VERSION:
+                config = cls(
+                    name=str(data["name"]),
+                    max_tokens=int(data["max_tokens"]),
+                    calibration=Calibration(**data["calibration"]),
+                    thresholds={label: float(data["thresholds"][label]) for label in LABELS},
+                    training=data.get("training", {}),
+                )
+                config.calibration.apply(np.zeros((1, len(LABELS))), np.ones(1))
+                return config
+        except (ValueError, KeyError, TypeError) as error:
+            raise EvverError(f"{folder / CONFIG} is damaged: {error!r}") from error
+        raise EvverError(
+            f"{folder} has model format version {version}, and this evver reads "
+            f"version {FORMAT_VERSION}. Upgrade evver."
+        )
+
+    def save(self, folder: Path) -> None:
+        data = {"format_version": FORMAT_VERSION, **asdict(self)}
+        (folder / CONFIG).write_text(json.dumps(data, indent=2) + "\n", encoding="utf-8")

@@ -1,0 +1,78 @@
+"""What the model reads of an item. Training and inference share this, so they can't drift."""
+
+import re
+from collections.abc import Sequence
+
+from tokenizers import Tokenizer
+
+Pair = tuple[str, str]
+"""A title and a text. Either may be empty."""
+
+# An upper estimate, so that only the part of a long page that is read gets tokenised.
+CHARS_PER_TOKEN = 7
+HEAD_SHARE = 0.6
+
+_ADDRESS = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)\S+", re.IGNORECASE)
+# Years differ by class in the corpus, and the date that opens a snippet says nothing else.
+_OPENING_DATE = re.compile(
+    r"(?:[a-z]{3,9}\.? \d{1,2}, \d{4}|\d{1,2} [a-z]{3,9} \d{4}|\d{1,2} [a-z]{3,7} ago)"
+    r" (?:\.\.\.|-|·) ",
+    re.IGNORECASE,
+)
+_TYPOGRAPHY = str.maketrans(
+    {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-", "…": "...", "\xa0": " "}
+)
+
+
+def normalise(text: str) -> str:
+    """Remove what tells how a text was collected: typography, addresses, an opening date."""
+    if not text.isascii():
+        text = text.translate(_TYPOGRAPHY)
+    if date := _OPENING_DATE.match(text):
+        text = text[date.end() :]
+    return _ADDRESS.sub(" ", text).strip()
+
+
+class InputEncoder:
+    """Turns pairs into `[CLS] title [SEP] head [SEP] tail [SEP]`."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        # A "[SEP]" in someone's text is text.
+        tokenizer.encode_special_tokens = True
+        self._tokenizer = tokenizer
+        self._start: int = tokenizer.token_to_id("[CLS]")
+        self._end: int = tokenizer.token_to_id("[SEP]")
+
+    def encode(self, pairs: Sequence[Pair], max_tokens: int) -> list[list[int]]:
+        """Token ids for each pair. A long text keeps its head and its tail, where verdicts are."""
+        pieces = [piece for pair in pairs for piece in _pieces(*pair, max_tokens)]
+        filled = [piece for piece in pieces if piece]
+        encoded = iter(self._tokenizer.encode_batch_fast(filled, add_special_tokens=False))
+        ids = [next(encoded).ids if piece else [] for piece in pieces]
+        return [
+            self._join(ids[i], ids[i + 1] + ids[i + 2], max_tokens) for i in range(0, len(ids), 3)
+        ]
+
+    def _join(self, title: list[int], body: list[int], max_tokens: int) -> list[int]:
+        ids = [self._start]
+        if title:
+            ids += [*title[: max_tokens // 4], self._end]
+        room = max_tokens - len(ids) - 1
+        if len(body) > room:
+            head = int(room * HEAD_SHARE)
+            body = [*body[:head], self._end, *body[head + 1 - room :]]
+        return [*ids, *body, self._end] if body or not title else ids
+
+
+def _pieces(title: str, text: str, max_tokens: int) -> tuple[str, str, str]:
+    """The title, and the text's two ends. A lone string reads the same in either field."""
+    if not text or text == title:
+        title, text = "", title
+    reach = max_tokens * CHARS_PER_TOKEN
+    title = normalise(title[:reach])
+    if len(text) <= reach:
+        return title, normalise(text), ""
+    head = int(reach * HEAD_SHARE)
+    return title, normalise(text[:head]), normalise(text[head - reach :])

@@ -1,0 +1,37 @@
+"""EVVER-Net's shape: an encoder, a pooled vector, a GELU MLP, three classes."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from evver.labels import LABELS
+
+HIDDEN = 256
+
+
+class Network(nn.Module):
+    def __init__(self, encoder: Any) -> None:
+        super().__init__()
+        self.encoder = encoder
+        # Words that the corpus lacks must still lie near their neighbours; it is faster too.
+        encoder.get_input_embeddings().weight.requires_grad = False
+        self.dropout = nn.Dropout(0.1)
+        self.hidden = nn.Linear(encoder.config.hidden_size, HIDDEN)
+        self.output = nn.Linear(HIDDEN, len(LABELS))
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float()
+        weights = mask.unsqueeze(-1).float()
+        pooled = (states * weights).sum(1) / weights.sum(1)
+        hidden = nn.functional.gelu(self.hidden(self.dropout(pooled)))
+        logits: Tensor = self.output(hidden)
+        return logits
+
+
+def pad(sequences: list[list[int]], device: torch.device) -> tuple[Tensor, Tensor]:
+    """Ids and mask. Multiples of 8 keep the number of shapes, and so of CPU kernels, small."""
+    length = -(-max(map(len, sequences)) // 8) * 8
+    ids = torch.tensor([s + [0] * (length - len(s)) for s in sequences], device=device)
+    lengths = torch.tensor([len(s) for s in sequences], device=device)
+    return ids, (torch.arange(length, device=device) < lengths[:, None]).long()

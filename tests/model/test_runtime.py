@@ -1,0 +1,78 @@
+import json
+import random
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import HOAX, LEAK, NEWS
+from tokenizers import Tokenizer
+
+from evver import EvverError
+from evver.model.config import BUNDLED
+from evver.model.inputs import InputEncoder
+from evver.model.runtime import TextModel
+from evver.training.corpus import load_rows
+from evver.training.evaluation import evaluate
+
+
+@pytest.fixture(scope="module")
+def model():
+    return TextModel()
+
+
+def test_results_depend_on_neither_batch_nor_thread(model):
+    rng, words = random.Random(0), f"{LEAK} {NEWS} {HOAX}".split()
+    pairs = [("", " ".join(rng.choices(words, k=rng.choice([4, 5, 30, 400])))) for _ in range(80)]
+    together = model.predict(pairs)
+    with ThreadPoolExecutor(4) as pool:
+        alone = np.concatenate(list(pool.map(lambda pair: model.predict([pair]), pairs)))
+    assert np.array_equal(together, alone)
+    assert np.array_equal(together, TextModel(threads=1).predict(pairs[::-1])[::-1])
+
+
+def test_a_long_text_is_read_at_both_ends():
+    tokenizer = Tokenizer.from_file(str(BUNDLED / "tokenizer.json"))
+    text = "opening " + "filler " * 5000 + "[SEP] verdict"
+    [ids] = InputEncoder(tokenizer).encode([("headline", text)], 64)
+    tokens = [tokenizer.id_to_token(i) for i in ids]
+    assert len(tokens) == 64
+    assert tokens[:4] == ["[CLS]", "headline", "[SEP]", "opening"]
+    assert tokens[-2:] == ["verdict", "[SEP]"]
+    assert tokens.count("[SEP]") == 3
+
+
+def test_case_typography_and_an_opening_date_change_nothing(model):
+    texts = ["It's a 'hoax'", "IT’S A ‘HOAX’", "Jun 2, 2021 ... It's a 'hoax'"]
+    assert len(np.unique(model.predict([("", text) for text in texts]), axis=0)) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("config.json", json.dumps({"format_version": 99}), "version 99"),
+        ("config.json", json.dumps({"format_version": 1}), "damaged"),
+        ("config.json", "{", "damaged"),
+        ("model.onnx", "x", "damaged"),
+        ("tokenizer.json", None, "no tokenizer.json"),
+    ],
+)
+def test_a_bad_model_folder(tmp_path, name, content, message):
+    folder = shutil.copytree(BUNDLED, tmp_path / "model")
+    (folder / name).unlink()
+    if content:
+        (folder / name).write_text(content)
+    with pytest.raises(EvverError, match=message):
+        TextModel(folder)
+
+
+def test_accuracy_floor(model, shared):
+    rows = load_rows(shared / "data/corpus/validation.parquet")
+    figures = evaluate(model, random.Random(0).sample(rows, 2500))
+    for form, (accuracy, leaks) in FLOORS.items():
+        assert figures.forms[form].measures["accuracy"].value >= accuracy
+        assert figures.forms[form].measures["leaks_caught"].value >= leaks
+    assert figures.rejected["credible"].value <= 0.04
+
+
+FLOORS = {"title": (0.70, 0.60), "snippet": (0.70, 0.70), "article": (0.80, 0.90)}

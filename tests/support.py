@@ -1,0 +1,33 @@
+"""Texts and helpers that several test files use."""
+
+import io
+from pathlib import Path
+
+from evver.fields import Fields
+from evver.readers.base import ReadOptions
+from evver.readers.detect import open_reader
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+
+LEAK = "Fact check: No, this viral photo does not show a shark on a flooded motorway"
+NEWS = "Central bank holds interest rates steady as inflation slows"
+HOAX = "BOMBSHELL: Globalist elites caught poisoning patriots, and the mainstream media is SILENT!"
+
+
+def read(path, columns=None, **options):
+    with open_reader(path, ReadOptions(Fields(columns), **options)) as reader:
+        return [record.evidence for record in reader.records()]
+
+
+def copied(path, keep):
+    out = io.BytesIO()
+    with open_reader(path) as reader:
+        reader.copy(iter(keep), out)
+    return out.getvalue()
+
+
+def write(folder, name, content):
+    path = folder / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
