@@ -1,10 +1,10 @@
 """Decide whether web evidence may be used: is it credible, unreliable, or from a fact-check?"""
 
-from evver.assessment import Assessment
+from evver.assessment import Assessment, Source
 from evver.errors import EvverError
 from evver.evidence import Evidence
 from evver.policy import Policy
 from evver.verifier import FilterResult, Verifier
 
 __version__ = "0.1.0"
-__all__ = ["Assessment", "Evidence", "EvverError", "FilterResult", "Policy", "Verifier"]
+__all__ = ["Assessment", "Evidence", "EvverError", "FilterResult", "Policy", "Source", "Verifier"]

@@ -22,6 +22,10 @@ class Evidence:
     claim: str | None = None
     claim_date: DateLike = None
     id: str | int | None = None
+    updated: DateLike = None
+    """When the page was last changed."""
+    claim_review: bool = False
+    """Whether the page carries ClaimReview markup."""
 
     def __post_init__(self) -> None:
         size = 0

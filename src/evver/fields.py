@@ -21,6 +21,8 @@ ALIASES = {
     " article_link source_link web_address uri permalink urls links domain site website",
     "date": "date published published_date date_published published_at published_on publish_date"
     " publication_date pub_date published_time article_date evidence_date page_age",
+    "updated": "updated modified date_modified updated_at modified_at last_modified last_updated"
+    " modified_date updated_date",
     "claim": "claim claim_text statement",
     "claim_date": "claim_date date_of_claim statement_date",
     "id": "id evidence_id item_id doc_id document_id uid uuid",
@@ -102,7 +104,9 @@ class Fields:
                 if (value := _value(field, key, item[key])) is not None:
                     values[field] = value
                     break
-        return Evidence(**values)
+        if "url" not in values and _BARE_URL.fullmatch(str(item.get("source"))):
+            values["url"] = item["source"]  # elsewhere `source` is a name, so it is no alias
+        return Evidence(**values, claim_review=item.get("claim_review") is True)
 
 
 def _dotted(prefix: str, value: Any) -> dict[str, Any]:

@@ -59,3 +59,18 @@ def same_file(first: Path, second: Path) -> bool:
     if first.exists() and second.exists():
         return first.samefile(second)
     return first.resolve() == second.resolve()
+
+
+@contextmanager
+def whole_folder(path: Path) -> Iterator[Path]:
+    """A folder that appears at `path` only when the block ends without an error."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise EvverError(f"{path} exists already; name a new or empty folder")
+    target = path.resolve()
+    partial = target.with_name(f".evver-{uuid.uuid4().hex}.partial")
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        partial.replace(target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)

@@ -1,27 +1,26 @@
-"""The one class that joins the text model and a policy."""
+"""The one class that joins the text model, the source, the flags and a policy."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from evver.assessment import Assessment
 from evver.errors import EvverError
-from evver.evidence import Evidence
+from evver.evidence import DateLike, Evidence
 from evver.fields import to_evidence
-from evver.labels import LABELS
+from evver.flags.dates import read_date, settled
+from evver.flags.junk import junk
+from evver.flags.language import not_english
+from evver.judgement import Signals, judge
 from evver.markup import plain_text
 from evver.policy import Policy
+from evver.sources.lookup import Paths, Sources
 
 T = TypeVar("T")
 
 BATCH_ITEMS = 512
 BATCH_CHARACTERS = 4_000_000
-_READS_LIKE = {
-    "fact_checked": "a fact-check",
-    "credible": "a credible source",
-    "unreliable": "an unreliable source",
-}
 
 
 @dataclass(frozen=True)
@@ -37,62 +36,62 @@ class Verifier:
     def __init__(
         self,
         model: str | os.PathLike[str] | None = None,
+        ratings: Paths | None = None,
+        sources: bool = True,
+        policy: str | os.PathLike[str] | Policy = "balanced",
         *,
-        policy: str | Policy = "balanced",
         threads: int | None = None,
     ) -> None:
+        """`ratings` replaces the installed tables. `sources=False` judges the text alone."""
         # Imported here so that `import evver` and `evver --help` stay quick.
         from evver.model.runtime import TextModel
 
         self.policy = Policy.load(policy)
+        self._sources = Sources(ratings) if sources else None
         self._model = TextModel(model, threads)
 
-    def check(self, item: object) -> Assessment:
+    def check(self, item: object, claim_date: DateLike = None) -> Assessment:
         """Assess a string, an `Evidence`, or a dict with such keys."""
-        return next(self.check_many([item]))
+        return next(self.check_many([item], claim_date))
 
-    def check_many(self, items: Iterable[object]) -> Iterator[Assessment]:
-        """Assess items lazily, in batches, in input order."""
+    def check_many(
+        self, items: Iterable[object], claim_date: DateLike = None
+    ) -> Iterator[Assessment]:
+        """Assess items lazily, in input order. `claim_date` is for items that have none."""
         _require_items(items)
-        return (assessment for batch in _batches(items) for assessment in self._assess(batch))
+        if claim_date and not read_date(claim_date):
+            raise EvverError(f"can't read the claim date {claim_date!r}; write it as YYYY-MM-DD")
+        return (a for batch in _batches(items) for a in self._assess(batch, claim_date))
 
-    def filter(self, items: Iterable[T]) -> FilterResult[T]:
+    def filter(self, items: Iterable[T], claim_date: DateLike = None) -> FilterResult[T]:
         """Split items into those that the policy keeps and those that it rejects."""
         _require_items(items)
         items = list(items)
-        pairs = list(zip(items, self.check_many(items), strict=True))
+        assessments = self.check_many(settled(lambda: map(to_evidence, items)), claim_date)
+        pairs = list(zip(items, assessments, strict=True))
         return FilterResult(
             [i for i, a in pairs if a.keep], [(i, a) for i, a in pairs if not a.keep]
         )
 
-    def _assess(self, batch: Sequence[Evidence]) -> Iterator[Assessment]:
-        pairs = [(plain_text(item.title), plain_text(item.text)) for item in batch]
-        readable = [any(map(str.isalpha, title + text)) for title, text in pairs]
-        rows = iter(
-            self._model.predict([p for p, r in zip(pairs, readable, strict=True) if r]).tolist()
+    def _assess(self, batch: Sequence[Evidence], claim_date: DateLike) -> list[Assessment]:
+        items = [self._signals(item, claim_date) for item in batch]
+        readable = [item for item in items if item.readable]
+        rows = self._model.predict([(item.title, item.text) for item in readable])
+        for item, row in zip(readable, rows.tolist(), strict=True):
+            item.model = tuple(row)
+        return [self.policy.apply(judge(item, self._model.config.thresholds)) for item in items]
+
+    def _signals(self, item: Evidence, claim_date: DateLike) -> Signals:
+        if claim_date and not item.claim_date:
+            item = replace(item, claim_date=claim_date)
+        title, text = plain_text(item.title), plain_text(item.text)
+        known = self._sources.look_up(item.url) if self._sources and item.url else None
+        signals = Signals(item, title, text, self._sources is not None, known)
+        signals.junk = junk(title, text, known.origin.address if known else None)
+        signals.not_english = signals.readable and not_english(
+            title, text, self._model.inputs.knows
         )
-        for item, judged in zip(batch, readable, strict=True):
-            if not judged:
-                yield self.policy.apply(
-                    Assessment(id=item.id, findings=("there is no text to judge",))
-                )
-                continue
-            probabilities = {k: round(p, 4) for k, p in zip(LABELS, next(rows), strict=True)}
-            label = max(LABELS, key=probabilities.__getitem__)
-            confident = probabilities[label] >= self._model.config.thresholds[label]
-            yield self.policy.apply(
-                Assessment(
-                    id=item.id,
-                    label=label,
-                    probabilities=probabilities,
-                    text_probabilities=dict(probabilities),
-                    confident=confident,
-                    flags=() if confident else ("uncertain",),
-                    findings=(
-                        f"the text reads like {_READS_LIKE[label]} ({probabilities[label]:.0%})",
-                    ),
-                )
-            )
+        return signals
 
 
 def _require_items(items: object) -> None:

@@ -5,6 +5,7 @@ import json
 import sys
 from collections import deque
 from collections.abc import Iterator
+from pathlib import Path
 
 from evver import Evidence, EvverError
 from evver.cli import options
@@ -20,9 +21,15 @@ def add_to(commands: options.Commands) -> None:
         'evver check --text "No, this photo does not show a shark on a motorway"',
         "evver check results.json evidence.xlsx",
         "evver check evidence.csv --column text=Passage --json > labels.jsonl",
+        "evver check saved-pages/ --claim-date 2021-05-01 --policy leaks-only",
         "cat headlines.txt | evver check -",
     )
-    parser.add_argument("files", nargs="*", metavar="FILE", help="- reads standard input")
+    parser.add_argument(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="a file, a folder of saved pages, or - for standard input",
+    )
     parser.add_argument("--text", help="check this text instead of a file")
     parser.add_argument("--url", help="the address that --text comes from")
     parser.add_argument("--json", action="store_true", help="print JSON Lines, an object an item")
@@ -41,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
             yield evidence
 
     tally = Tally()
-    assessments = options.verifier(arguments).check_many(remembered())
+    assessments = options.assess(arguments, remembered())
     # Rows that scroll by are progress enough, and a bar would be drawn among them.
     for number, assessment in enumerate(progress(assessments, hide=sys.stdout.isatty()), 1):
         evidence = waiting.popleft()
@@ -60,7 +67,12 @@ def _evidence(arguments: argparse.Namespace) -> Iterator[Evidence]:
         yield Evidence(text=arguments.text, url=arguments.url)
         return
     from evver.readers.detect import open_reader
+    from evver.readers.folder import FolderReader
 
     for path in arguments.files:
-        with open_reader(path, options.read_options(arguments)) as reader:
-            yield from (record.evidence for record in reader.records())
+        how = options.read_options(arguments)
+        if path != "-" and Path(path).is_dir():
+            yield from options.evidence(arguments, FolderReader(Path(path), how).records)
+            continue
+        with open_reader(path, how) as reader:
+            yield from options.evidence(arguments, reader.records)

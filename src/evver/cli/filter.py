@@ -3,11 +3,12 @@
 import argparse
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from evver import EvverError
 from evver.cli import options
 from evver.cli.terminal import Tally, progress, say
-from evver.output import same_file, user_output
+from evver.output import same_file, user_output, whole_folder
 
 
 def add_to(commands: options.Commands) -> None:
@@ -19,7 +20,9 @@ def add_to(commands: options.Commands) -> None:
         "evver filter results.json -o kept.json",
         "evver filter evidence.csv -o kept.csv --rejected rejected.csv",
     )
-    parser.add_argument("file", metavar="FILE", help="- reads standard input")
+    parser.add_argument(
+        "file", metavar="FILE", help="a file, a folder of saved pages, or - for standard input"
+    )
     parser.add_argument(
         "-o",
         "--output",
@@ -35,21 +38,27 @@ def add_to(commands: options.Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from evver.readers.detect import open_reader
+    from evver.readers.folder import FolderReader
 
     targets = {True: arguments.output} | ({False: arguments.rejected} if arguments.rejected else {})
     _check_targets(arguments.file, list(targets.values()))
     verdicts, tally = bytearray(), Tally()
     with ExitStack() as stack:
-        reader = stack.enter_context(open_reader(arguments.file, options.read_options(arguments)))
+        how = options.read_options(arguments)
+        reader: Any
+        if is_folder := arguments.file != "-" and Path(arguments.file).is_dir():
+            reader = FolderReader(Path(arguments.file), how)
+        else:
+            reader = stack.enter_context(open_reader(arguments.file, how))
         # Opened first, so that an unwritable place fails before the long work.
-        outputs = {side: stack.enter_context(user_output(path)) for side, path in targets.items()}
-        evidence = (record.evidence for record in reader.records())
-        for assessment in progress(options.verifier(arguments).check_many(evidence)):
+        output: Any = whole_folder if is_folder else user_output
+        outputs = {side: stack.enter_context(output(path)) for side, path in targets.items()}
+        evidence = options.evidence(arguments, reader.records)
+        for assessment in progress(options.assess(arguments, evidence)):
             verdicts.append(assessment.keep)
             tally.add(assessment)
         for side, out in outputs.items():
             reader.copy((bool(verdict) == side for verdict in verdicts), out)
-            out.flush()
     say(str(tally))
 
 

@@ -1,13 +1,15 @@
 """Options that several commands share."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from evver import Verifier
+from evver import Assessment, Evidence, Verifier
 from evver.fields import ALIASES, Fields
-from evver.readers.base import ReadOptions
+from evver.flags.dates import settled
+from evver.policy import BUILT_IN
+from evver.readers.base import ReadOptions, Record
 
 if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -53,7 +55,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
     group.add_argument(
         "--format",
-        choices=("csv", "json", "jsonl", "parquet", "xlsx", "text"),
+        choices=("csv", "json", "jsonl", "parquet", "xlsx", "text", "html"),
         help="the input's format, where it is not recognised (csv covers any separator)",
     )
 
@@ -75,11 +77,46 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--threads", type=positive, metavar="N", help="default: the cores, up to 8")
 
 
+def add_ratings(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--ratings",
+        action="append",
+        type=Path,
+        metavar="FILE",
+        help="use this table instead of the installed ones; may be repeated",
+    )
+
+
 def add_judging(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     group = parser.add_argument_group("judging")
-    group.add_argument("--policy", default="balanced", metavar="NAME", help="default: balanced")
+    group.add_argument(
+        "--policy",
+        default="balanced",
+        metavar="NAME",
+        help=f"{', '.join(BUILT_IN)}, or a TOML file (default: balanced)",
+    )
+    add_ratings(group)
+    group.add_argument("--no-sources", action="store_true", help="judge the text alone")
+    group.add_argument("--claim-date", metavar="DATE", help="for items that have no claim_date")
+    group.add_argument(
+        "--date-order", choices=("dmy", "mdy"), help="how to read dates such as 03/04/2021"
+    )
 
 
-def verifier(arguments: argparse.Namespace) -> Verifier:
-    return Verifier(arguments.model, policy=arguments.policy, threads=arguments.threads)
+def assess(arguments: argparse.Namespace, items: Iterable[Evidence]) -> Iterator[Assessment]:
+    verifier = Verifier(
+        arguments.model,
+        arguments.ratings,
+        not arguments.no_sources,
+        arguments.policy,
+        threads=arguments.threads,
+    )
+    [claim] = settled(lambda: [Evidence(claim_date=arguments.claim_date)], arguments.date_order)
+    return verifier.check_many(items, claim.claim_date)
+
+
+def evidence(
+    arguments: argparse.Namespace, records: Callable[[], Iterable[Record]]
+) -> Iterator[Evidence]:
+    return settled(lambda: (record.evidence for record in records()), arguments.date_order)

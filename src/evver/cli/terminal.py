@@ -44,8 +44,8 @@ def print_row(number: int, evidence: Evidence, assessment: Assessment) -> None:
         print(_HEADER)
     width = max(40, shutil.get_terminal_size((100, 24)).columns - len(_INDENT))
     shown = printable(plain_text((evidence.title or evidence.text or evidence.url or "")[:2000]))
-    if evidence.id is not None and len(str(evidence.id)) <= 20:
-        shown = f"[{printable(str(evidence.id))}] {shown}"
+    if evidence.id is not None and "://" not in str(evidence.id):
+        shown = f"[{printable(str(evidence.id))[-24:]}] {shown}"
     shown = shown if len(shown) <= width else f"{shown[: width - 3]}..."
     label, probabilities = assessment.label, assessment.probabilities
     probability = f"{probabilities[label]:.2f}" if label and probabilities else "-"

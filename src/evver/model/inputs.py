@@ -45,6 +45,9 @@ class InputEncoder:
         self._start: int = tokenizer.token_to_id("[CLS]")
         self._end: int = tokenizer.token_to_id("[SEP]")
 
+    def knows(self, word: str) -> bool:
+        return self._tokenizer.token_to_id(word) is not None
+
     def encode(self, pairs: Sequence[Pair], max_tokens: int) -> list[list[int]]:
         """Token ids for each pair. A long text keeps its head and its tail, where verdicts are."""
         pieces = [piece for pair in pairs for piece in _pieces(*pair, max_tokens)]

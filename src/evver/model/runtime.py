@@ -36,7 +36,7 @@ class TextModel:
         options.enable_mem_pattern = False
         options.log_severity_level = 4
         try:
-            self._inputs = InputEncoder(Tokenizer.from_file(str(self.folder / TOKENIZER)))
+            self.inputs = InputEncoder(Tokenizer.from_file(str(self.folder / TOKENIZER)))
             self._session = onnxruntime.InferenceSession(
                 str(self.folder / WEIGHTS), options, providers=["CPUExecutionProvider"]
             )
@@ -49,7 +49,7 @@ class TextModel:
 
     def logits(self, pairs: Sequence[Pair]) -> tuple[Array, Array]:
         """The network's raw output for each pair, and the number of tokens that it read."""
-        encoded = self._inputs.encode(pairs, self.config.max_tokens)
+        encoded = self.inputs.encode(pairs, self.config.max_tokens)
         logits = np.empty((len(encoded), len(LABELS)))
 
         def run(batch: list[int]) -> None:

@@ -11,6 +11,7 @@ from evver.readers.delimited import DelimitedReader, find_layout, looks_like_tab
 from evver.readers.file import BOM, InputFile, input_file
 from evver.readers.json_files import JsonReader, is_json_lines
 from evver.readers.lines import LinesReader
+from evver.readers.pages import HTML_START, HTML_SUFFIXES, PageReader
 
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[{\[\]]|"(?:[^"\\]|\\.)*"\s*[,\]])')
 _UNREADABLE = {
@@ -42,6 +43,8 @@ def reader_for(file: InputFile, options: ReadOptions) -> Reader:
         from evver.readers.workbook import WorkbookReader
 
         return WorkbookReader(file, options.fields)
+    if kind == "html":
+        return PageReader(file)
     if kind in ("json", "jsonl"):
         return JsonReader(file, options.fields, by_line=kind == "jsonl")
     return DelimitedReader(file, options.fields) if kind == "csv" else LinesReader(file)
@@ -58,12 +61,16 @@ def detect_format(file: InputFile, options: ReadOptions) -> str:
             raise EvverError(f"{file.name} is {what}, which evver does not read")
     if file.suffix in (".parquet", ".xlsx"):
         raise EvverError(f"{file.name} is not a {file.suffix[1:]} file, or is damaged")
+    if file.suffix in HTML_SUFFIXES:
+        return "html"
     with file.text() as stream:
         start = stream.read(8192).removeprefix(BOM).strip()
     if len(re.findall(r"[\0-\x08\x0e-\x1a]", start)) > max(2, len(start) // 50):
         raise EvverError(f"{file.name} is not text. If it is, name its encoding with --encoding")
     if not start:
         return "text"
+    if HTML_START.match(start):
+        return "html"
     if _JSON_START.match(start) or file.suffix in (".json", ".jsonl", ".ndjson"):
         return "jsonl" if is_json_lines(file) else "json"
     if file.suffix in (".csv", ".tsv") or options.fields.columns:

@@ -27,7 +27,7 @@ class InputFile:
     """An input that can be read more than once."""
 
     def __init__(self, path: Path, name: str, encoding: str | None = None) -> None:
-        self.path, self.name, self._encoding = path, name, encoding
+        self.path, self.name, self.named_encoding = path, name, encoding
         self.suffix = Path(name.lower().removesuffix(".gz")).suffix
 
     @contextmanager
@@ -47,12 +47,12 @@ class InputFile:
 
     @cached_property
     def encoding(self) -> str:
-        if self._encoding:
+        if self.named_encoding:
             try:
-                b"x".decode(self._encoding, "ignore")
+                b"x".decode(self.named_encoding, "ignore")
             except LookupError as error:
-                raise EvverError(f"unknown encoding {self._encoding!r}") from error
-            return self._encoding
+                raise EvverError(f"unknown encoding {self.named_encoding!r}") from error
+            return self.named_encoding
         if marked := EncodingDetector.strip_byte_order_mark(self.head(4))[1]:
             return marked
         # The file is streamed, so the library sees a sample: the lines that are not plain ASCII.

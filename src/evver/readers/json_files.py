@@ -11,6 +11,7 @@ from evver.errors import EvverError
 from evver.fields import Fields, to_evidence
 from evver.readers.base import Record, located, record
 from evver.readers.file import BOM, MAX_ROW_CHARACTERS, InputFile
+from evver.readers.pages import page_html, with_page
 from evver.readers.search import Slot, find_items, remove, unread_lists
 
 MAX_DOCUMENT_CHARACTERS = 250_000_000
@@ -85,7 +86,10 @@ class JsonReader:
         first = list(self._until_usable(items))
         for place, item in chain(first, items):
             if isinstance(item, dict):
-                yield record(place, item, self._fields)
+                own = record(place, item, self._fields)
+                with located(place):
+                    page = with_page(item, own.evidence)
+                yield own._replace(evidence=page) if page else own
                 continue
             with located(place):
                 if not isinstance(item, str | None):
@@ -134,7 +138,7 @@ class JsonReader:
         keys: dict[str, None] = {}
         for place, item in islice(items, _ITEMS_SEARCHED_FOR_KEYS):
             yield place, item
-            if isinstance(item, str):
+            if isinstance(item, str) or (isinstance(item, dict) and page_html(item)):
                 return
             keys |= dict.fromkeys(self._fields.flatten(item) if isinstance(item, dict) else ())
             matched = self._fields.match(keys)

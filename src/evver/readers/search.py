@@ -182,5 +182,6 @@ def _reviews(path: str, claims: list[dict[str, Any]]) -> Iterator[Slot]:
                 "url": review.get("url"),
                 "date": review.get("reviewDate"),
                 "claim": claim.get("text"),
+                "claim_review": True,
             }
             yield Slot(f"{path}[{number}].claimReview[{position}]", item, reviews, position)

@@ -36,6 +36,7 @@ class Row:
     publisher: str
     source: str = ""
     url: str = ""
+    weight: float = 1.0
 
 
 def load_rows(path: Path, options: ReadOptions | None = None) -> list[Row]:

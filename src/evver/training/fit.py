@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from evver.model.inputs import InputEncoder
-from evver.training.network import Network, pad
+from evver.training.network import Network, has_bf16, pad
 from evver.training.recipe import Recipe
 from evver.training.sampling import Sampler
 
@@ -35,7 +35,7 @@ class Trainer:
         self._inputs, self._sampler, self._recipe = inputs, sampler, recipe
         # Passes run on a bf16 copy: faster than autocast, while updates keep fp32's precision.
         self._working = copy.deepcopy(network).train()
-        if _has_bf16(self._device):
+        if has_bf16(self._device):
             self._working.encoder.to(torch.bfloat16)
         self._trained = {n: p for n, p in network.named_parameters() if p.requires_grad}
         self._copies = [p for p in self._working.parameters() if p.requires_grad]
@@ -122,9 +122,3 @@ class Trainer:
             else:
                 self._optimizer.state[self._trained[name]][key] = value.clone()
         return done
-
-
-def _has_bf16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()

@@ -20,11 +20,14 @@ class Network(nn.Module):
         self.hidden = nn.Linear(encoder.config.hidden_size, HIDDEN)
         self.output = nn.Linear(HIDDEN, len(LABELS))
 
-    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def pooled(self, ids: Tensor, mask: Tensor) -> Tensor:
         states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float()
         weights = mask.unsqueeze(-1).float()
-        pooled = (states * weights).sum(1) / weights.sum(1)
-        hidden = nn.functional.gelu(self.hidden(self.dropout(pooled)))
+        mean: Tensor = (states * weights).sum(1) / weights.sum(1)
+        return mean
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        hidden = nn.functional.gelu(self.hidden(self.dropout(self.pooled(ids, mask))))
         logits: Tensor = self.output(hidden)
         return logits
 
@@ -35,3 +38,9 @@ def pad(sequences: list[list[int]], device: torch.device) -> tuple[Tensor, Tenso
     ids = torch.tensor([s + [0] * (length - len(s)) for s in sequences], device=device)
     lengths = torch.tensor([len(s) for s in sequences], device=device)
     return ids, (torch.arange(length, device=device) < lengths[:, None]).long()
+
+
+def has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()

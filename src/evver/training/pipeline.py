@@ -29,6 +29,7 @@ from evver.training.masking import mask
 from evver.training.network import Network
 from evver.training.recipe import ENCODER, ENCODER_REVISION, Recipe
 from evver.training.sampling import Sampler
+from evver.training.typicality import weighted
 
 QUANTISATION_SAMPLES = 400
 
@@ -47,7 +48,8 @@ def train(corpus: Path, folder: Path, recipe: Recipe, device: str = "auto") -> E
     )
 
     inputs = InputEncoder(tokenizer)
-    sampler = Sampler(*mask(fitting, recipe.seed))
+    masked, site_names = mask(fitting, recipe.seed)
+    sampler = Sampler(weighted(masked, network, inputs, device), site_names)
     Trainer(network, inputs, sampler, recipe, device).run(work / "state.safetensors", log.info)
 
     log.info("exporting and calibrating")

@@ -11,7 +11,7 @@ NON_COMMERCIAL = ("ppn_propaganda", "recovery")
 @dataclass(frozen=True)
 class Recipe:
     encoder: str = ENCODER
-    examples: int = 140_000
+    examples: int = 80_000
     learning_rate: float = 1e-4
     max_tokens: int = 256
     seed: int = 42

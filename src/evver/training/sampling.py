@@ -40,7 +40,7 @@ class Sampler:
             for label in range(len(LABELS)):
                 if pool := [row for row in chosen if row.label == label]:
                     sizes = Counter(row.publisher for row in pool)
-                    weights = (sizes[row.publisher] ** (PUBLISHER_POWER - 1) for row in pool)
+                    weights = (r.weight * sizes[r.publisher] ** (PUBLISHER_POWER - 1) for r in pool)
                     self._pools.append((pool, list(accumulate(weights)), view))
                     self._shares.append(share)
 

@@ -1,0 +1,1 @@
+"""What else is wrong with an item: junk, another language, a late date."""

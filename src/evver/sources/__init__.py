@@ -1,0 +1,1 @@
+"""What is known about where evidence comes from: its real address, fact-checkers, ratings."""
