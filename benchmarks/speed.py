@@ -6,13 +6,11 @@ python benchmarks/speed.py CORPUS/validation.parquet
 import argparse
 import random
 import statistics
-import subprocess
-import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import torch
+from timing import cold_start, seconds
 from tokenizers import Tokenizer
 from transformers import DebertaConfig, DebertaModel, LongformerConfig, LongformerModel, logging
 
@@ -21,12 +19,6 @@ from evver.model.config import BUNDLED, TOKENIZER
 from evver.training.corpus import load_rows
 
 REPEATS = 3
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def paper_model(model: torch.nn.Module, texts: list[str], batch: int) -> Callable[[], None]:
@@ -62,13 +54,6 @@ def compare(
     print(f"{name}: {rate:,.0f} a second against {paper_rate:.2f}: {rate / paper_rate:.0f} times")
 
 
-def cold_start(*options: str) -> float:
-    command = [sys.executable, "-m", "evver", "check", "--text", "Rain is due", *options]
-    return statistics.median(
-        seconds(lambda: subprocess.run(command, check=True, capture_output=True)) for _ in range(9)
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
@@ -78,7 +63,7 @@ def main() -> None:
     torch.set_num_threads(arguments.threads)
     rows = load_rows(arguments.file)
     random.Random(0).shuffle(rows)
-    verifier = Verifier(threads=arguments.threads)
+    verifier = Verifier(ratings=[], threads=arguments.threads)
 
     titles = [row.title for row in rows if row.title][:512]
     shape = DebertaConfig(
@@ -99,7 +84,7 @@ def main() -> None:
     ]
     p99 = statistics.quantiles(times, n=100)[98]
     print(f"ten snippets: median {statistics.median(times):.0f} ms, p99 {p99:.0f} ms")
-    print(f"cold start: {cold_start():.2f} s")
+    print(f"cold start: {cold_start([])[0]:.2f} s")
 
 
 if __name__ == "__main__":

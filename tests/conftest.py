@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import pytest
 from hypothesis import settings
-from support import SHARED
+from support import ROOT, SHARED
 
 from evver import Verifier
 from evver.cli.main import main
 
+# The developer's own ratings must not reach the tests.
+os.environ["EVVER_DATA_DIR"] = str(ROOT / "tests" / "no-data")
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 

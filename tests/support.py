@@ -1,6 +1,7 @@
 """Texts and helpers that several test files use."""
 
 import io
+import json
 from pathlib import Path
 
 from evver.fields import Fields
@@ -31,3 +32,14 @@ def write(folder, name, content):
     path = folder / name
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+def mbfc(date="2024-05-01", aliases=None, **sites):
+    """MBFC's JSON. `good="high"` rates good.example; `a="mixed/low"` adds a credibility."""
+    sources = []
+    for name, rating in sites.items():
+        level, _, credibility = rating.partition("/")
+        source = {"domain": name if "." in name else f"{name}.example", "bias": "center"}
+        source |= {"bias": level} if level == "satire" else {"reporting": level}
+        sources.append(source | {"credibility": f"{credibility or 'medium'}-credibility"})
+    return json.dumps({"date": f"{date}T00:00:00Z", "sources": sources, "aliases": aliases or {}})

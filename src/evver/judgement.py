@@ -62,7 +62,7 @@ def judge(signals: Signals, thresholds: Mapping[Label, float]) -> Assessment:
         confident = probabilities[label] >= (0.5 if label == backed else thresholds[label])
         confident &= label == "fact_checked" or not (known and known.dissent)
     if text and not (sign and _top(text) != label):
-        doubt = "" if confident or _top(text) != label else ", which is too little to be sure"
+        doubt = "" if confident or _top(text) != label else ", but not clearly"
         reading = f"the text reads like {_READS_LIKE[_top(text)]} ({text[_top(text)]:.0%})"
         notes.append((None, reading + doubt))
     notes += _other_notes(signals, judged=label is not None)

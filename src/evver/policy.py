@@ -71,7 +71,7 @@ class Policy:
             assessment.confident and label in self.reject_labels and label not in self.reject_above
         )
         causes = [
-            f"policy {self.name} rejects {name} from {bar:.0%}, and this is {probabilities[name]:.0%}"
+            f"policy {self.name} rejects {name} from {bar:.0%}; this is {probabilities[name]:.0%}"
             for name, bar in self.reject_above.items()
             if probabilities.get(name, -1) >= bar
         ]

@@ -12,8 +12,9 @@ from evver.model.config import BUNDLED
 from evver.model.inputs import InputEncoder
 from evver.model.runtime import TextModel
 from evver.training import fit, pipeline
-from evver.training.export import export
+from evver.training.export import add_ngrams, export
 from evver.training.network import pad
+from evver.training.ngrams import BUCKETS, NGrams
 from evver.training.recipe import Recipe
 
 
@@ -64,6 +65,15 @@ def test_the_export_computes_what_the_network_does(tiny_encoder, tmp_path):
     expected = network(*pad(ids, torch.device("cpu"))).detach().numpy()
     error = np.abs(TextModel(folder).logits(pairs)[0] - expected).mean()
     assert error < 0.15 * expected.std(axis=0).mean()
+
+    before, random_values = TextModel(folder).logits(pairs)[0], np.random.default_rng(0)
+    ngrams = NGrams(
+        random_values.uniform(0, 9, BUCKETS), random_values.normal(size=(BUCKETS, 3)), 0.4
+    )
+    add_ngrams(folder / "model.onnx", ngrams)
+    assert TextModel(folder).logits(pairs)[0] - before == pytest.approx(
+        ngrams.logits(ids)[0], abs=0.01
+    )
 
 
 def test_train_and_evaluate_commands(evver, tiny_corpus, tiny_encoder, tmp_path):

@@ -16,35 +16,44 @@ _ERRORS = (
     r"(?:page|file|article|content|resource|url|site)? ?not (?:be )?(?:found|available)|forbidden"
     r"|unauthori[sz]ed|bad (?:gateway|request)|(?:internal )?server error|gateway time-?out"
     r"|(?:service|page|site|content|video) (?:temporarily )?unavailable|too many requests"
-    r"|something went wrong|an error (?:has )?occurred|(?:site |page )?under (?:maintenance|construction)"
+    r"|something went wrong|an error (?:has )?occurred|(?:site |page )?under (?:maintenance"
+    r"|construction)"
     r"|account suspended|nothing found|moved permanently|this site can't be reached"
 )
 # Each must be a whole title, or a whole part of one such as "Page not found | The Herald".
 _TITLES = _any(
-    error_page=rf"(?:(?:oops|sorry|error|http|[345]\d\d)\W*)*(?:{_ERRORS})(?:\W*(?:error|[45]\d\d))*"
+    error_page=rf"(?:(?:oops|sorry|error|http|[345]\d\d)\W*)*(?:{_ERRORS})(?:\W*(?:error"
+    rf"|[45]\d\d))*"
     r"|(?:http )?error(?: (?:code )?[45]\d\d| page)?|(?:40[134]|50[023])(?: error| page)?",
     bot_wall=r"just a moment|one moment,? please|attention required|access denied|please wait"
     r"|are you (?:a )?(?:robot|human)|(?:security|robot|bot|human) (?:check|verification)|captcha"
     r"|access to this page has been denied|pardon our interruption|checking your browser"
-    r"|request (?:rejected|blocked)|you have been blocked|verify(?:ing)? (?:that )?you are (?:a )?human"
+    r"|request (?:rejected|blocked)|you have been blocked"
+    r"|verify(?:ing)? (?:that )?you are (?:a )?human"
     r"|javascript is (?:not available|disabled|required)|ddos-guard|redirecting|loading",
-    login_wall=r"(?:please )?(?:log|sign) ?(?:in|into|up)(?: (?:or|and|to) (?:(?:log|sign) ?(?:in|up)"
-    r"|register|continue|view|your account|to view))*|log in(?:to| to) (?:facebook|x|twitter|instagram)"
+    login_wall=r"(?:please )?(?:log|sign) ?(?:in|into|up)(?: (?:or|and|to) (?:(?:log|sign) ?(?:in"
+    r"|up)"
+    r"|register|continue|view|your account|to view))*|log in(?:to| to) (?:facebook|x|twitter"
+    r"|instagram)"
     r"|subscribe to (?:read|continue(?: reading)?)|(?:subscription|login) required",
-    cookie_wall=r"before you continue(?: to \w+(?: \w+)?)?|we value your privacy|your privacy choices"
+    cookie_wall=r"before you continue(?: to \w+(?: \w+)?)?|we value your privacy"
+    r"|your privacy choices"
     r"|cookie (?:consent|settings|notice|preferences)|cookies? (?:required|disabled|absent)",
 )
 # What such pages say to their visitor.
 _SENTENCES = _any(
     error_page=r"page (?:that )?you(?:'re| are| were| have)? (?:looking for|requested|trying to)"
-    r"|(?:the requested|this|that|the) (?:url|page|resource)(?: \S+)? (?:was not|could not be|cannot be"
+    r"|(?:the requested|this|that|the) (?:url|page|resource)(?: \S+)? (?:was not|could not be"
+    r"|cannot be"
     r"|can't be|does not|doesn't|no longer|is not|isn't|is no longer) (?:found|exist|available)"
     r"|we (?:can't|cannot|couldn't|could not) (?:seem to )?find (?:the|that|this) page"
-    r"|no information is available for this page|^(?:error )?[45]\d\d\W+(?:page )?(?:not found|forbidden)"
+    r"|no information is available for this page|^(?:error )?[45]\d\d\W+(?:page )?(?:not found"
+    r"|forbidden)"
     r"|server (?:encountered an|is temporarily unable)|^please try again later"
     r"|this (?:content|video) (?:isn't|is not|is no longer) available",
     bot_wall=r"(?:please|you need to|you must|^) ?(?:enable|turn on) (?:js|javascript|cookies)"
-    r"|(?:verify|verifying|confirm|prove|make sure|know) (?:that )?you(?:'re| are) (?:a |not a )?(?:human|robot|bot)"
+    r"|(?:verify|verifying|confirm|prove|make sure|know) (?:that )?you(?:'re| are) (?:a "
+    r"|not a )?(?:human|robot|bot)"
     r"|checking (?:your browser|if the site connection)|complete the (?:security check|captcha)"
     r"|unusual (?:traffic|activity) from your|^(?:cloudflare )?ray id|security of your connection"
     r"|you don't have permission to access|javascript is (?:disabled|not available|required)"
@@ -52,12 +61,15 @@ _SENTENCES = _any(
     r"|your browser (?:is not|does not|supports)|disable (?:your|any) ad ?blocker"
     r"|made us think you were a bot|site won't allow us|switch to a supported browser",
     login_wall=r"(?:^|please |you must |you need to )(?:log ?in|sign in|sign up|subscribe|register"
-    r"|be logged in|create an? (?:free )?account)\b.{0,40}\bto (?:continue|read|view|see|access|keep reading|unlock)"
+    r"|be logged in|create an? (?:free )?account)\b.{0,40}\bto (?:continue|read|view|see|access"
+    r"|keep reading|unlock)"
     r"|already (?:a subscriber|have an account)|forgot(?:ten)? (?:your )?(?:password|account)"
     r"|this (?:article|content|story) is (?:only )?(?:available|reserved|for) .{0,20}subscribers"
     r"|you(?:'ve| have) reached your .{0,30}limit",
-    cookie_wall=r"^(?:we(?: and our \w+(?: \w+)?)?|this (?:web)?site|our (?:web)?site) (?:also )?uses? cookies"
-    r"|^by (?:clicking|continuing|using).{0,80}(?:you (?:agree|consent|accept))|^accept (?:all|cookies)"
+    cookie_wall=r"^(?:we(?: and our \w+(?: \w+)?)?|this (?:web)?site"
+    r"|our (?:web)?site) (?:also )?uses? cookies"
+    r"|^by (?:clicking|continuing|using).{0,80}(?:you (?:agree|consent|accept))|^accept (?:all"
+    r"|cookies)"
     r"|^(?:reject all|manage (?:your )?(?:cookie|preferences|settings))|^we value your privacy",
 )
 # Most text has none of these, which spares it the patterns above.
@@ -65,17 +77,21 @@ _HINT = re.compile(
     r"you|cookie|page|javascript|enable|server|found|forbidden|in to|subscribe|available|ray id"
 )
 _FILE_NAME = re.compile(
-    r"[\w()%+./-]+\.(?:jpe?g|png|gif|webp|svg|bmp|heic|mp[34]|mov|pdf|docx?|xlsx?|zip)|(?:img|dsc|pxl)[_-]?\d[\d_-]+"
+    r"[\w()%+./-]+\.(?:jpe?g|png|gif|webp|svg|bmp|heic|mp[34]|mov|pdf|docx?|xlsx?|zip)|(?:img|dsc"
+    r"|pxl)[_-]?\d[\d_-]+"
 )
 _BYTES = re.compile(
     r"%PDF-\d|.?PNG\W.{0,8}IHDR|.{0,8}JFIF\0|GIF8[79]a|PK\x03\x04|.{0,200}/FlateDecode"
 )
 _SEARCH_TITLE = re.compile(
-    r".+ (?:- google search|- bing|at duckduckgo|- yahoo search results)|search results(?: for\b.*)?"
+    r".+ (?:- google search|- bing|at duckduckgo|- yahoo search results)"
+    r"|search results(?: for\b.*)?"
 )
 _SEARCH_PAGE = re.compile(
-    r"(?:google\.(?:com?\.)?[a-z]{2,3}|bing\.com|search\.(?:yahoo|brave)\.com|yandex\.[a-z]+|ecosia\.org)"
-    r"(?:/images|/news)?/search|(?:html\.)?duckduckgo\.com(?:/html)?|baidu\.com/s|youtube\.com/results"
+    r"(?:google\.(?:com?\.)?[a-z]{2,3}|bing\.com|search\.(?:yahoo|brave)\.com|yandex\.[a-z]+"
+    r"|ecosia\.org)"
+    r"(?:/images|/news)?/search|(?:html\.)?duckduckgo\.com(?:/html)?|baidu\.com/s"
+    r"|youtube\.com/results"
     r"|(?:twitter|x)\.com/search"
 )
 _NAMES = {

@@ -1,11 +1,13 @@
 """Tells whether text is in a language that the model can't read."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 SAMPLE_CHARACTERS = 400
+KNOWN_SHARE = 0.65
 # How far, in log-likelihood, another language must lead English. Names in a short English title
 # easily give one a small lead.
 MARGIN = 12
@@ -27,10 +29,13 @@ def not_english(title: str, text: str, knows: Callable[[str], bool]) -> bool:
         letters = "".join(words)
         if len(_LATIN.findall(letters)) < 0.6 * len(letters):
             return True
+        # What is left in another script is quoted, and the vocabulary has no accents.
+        latin = " ".join(word for word in words if _LATIN.match(word))
+        words = unicodedata.normalize("NFKD", latin).encode("ascii", "ignore").decode().split()
     # Loading the identifier takes longer than loading the model, so plain cases never reach it.
     long_words = [word for word in words if len(word) > 3]
     known = sum(map(knows, long_words)) + sum(word in _ENGLISH for word in words)
-    if len(words) < 3 or known >= 0.7 * len(long_words) > 0:
+    if len(words) < 3 or known >= KNOWN_SHARE * len(long_words) > 0:
         return False
     scores = dict(_identifier().rank(sample))
     return bool(max(scores.values()) - scores["en"] > MARGIN)

@@ -14,10 +14,7 @@ def timing(item: Evidence, text: str, origin: Origin | None) -> Iterator[Note]:
     if not item.claim_date:
         return
     if not (claim := read_date(item.claim_date)):
-        yield (
-            None,
-            f"the claim date {str(item.claim_date)[:40]!r} can't be read, so dates are not compared",
-        )
+        yield None, f"the claim date {str(item.claim_date)[:40]!r} can't be read"
         return
     if origin and origin.captured and origin.captured <= claim.first:
         return  # this copy existed in time, whatever the page says today
@@ -32,7 +29,9 @@ def timing(item: Evidence, text: str, origin: Origin | None) -> Iterator[Note]:
         published, where = opening, " (the date before its text)"
     if origin and not published:
         published, where = date_in_path(origin.address.path), " (the date in its URL)"
-    if (published and (note := _compare(published, claim, "after_claim", "published", where))) or (updated and (note := _compare(updated, claim, "updated_after_claim", "updated", ""))):
+    if (published and (note := _compare(published, claim, "after_claim", "published", where))) or (
+        updated and (note := _compare(updated, claim, "updated_after_claim", "updated", ""))
+    ):
         yield note
 
 
@@ -42,8 +41,9 @@ def _compare(when: When, claim: When, flag: str, verb: str, where: str) -> Note 
     # An ambiguous date is one of its two ends. It matters if some reading is after the claim.
     latest = when.last if when.ambiguous else when.first
     if latest > (claim.first if claim.ambiguous else claim.last):
-        return "uncertain", (
+        reason = (
             f"whether {when.written} is after the claim ({claim.written}) is ambiguous: the day "
             "or the month may come first. Write dates as YYYY-MM-DD, or give --date-order"
         )
+        return "uncertain", reason
     return None

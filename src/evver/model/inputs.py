@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from tokenizers import Tokenizer
 
+from evver.errors import EvverError
+
 Pair = tuple[str, str]
 """A title and a text. Either may be empty."""
 
@@ -42,8 +44,10 @@ class InputEncoder:
         # A "[SEP]" in someone's text is text.
         tokenizer.encode_special_tokens = True
         self._tokenizer = tokenizer
-        self._start: int = tokenizer.token_to_id("[CLS]")
-        self._end: int = tokenizer.token_to_id("[SEP]")
+        start, end = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
+        if start is None or end is None:
+            raise EvverError("the tokenizer lacks [CLS] or [SEP]")
+        self._start, self._end = start, end
 
     def knows(self, word: str) -> bool:
         return self._tokenizer.token_to_id(word) is not None

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
@@ -58,7 +58,7 @@ class InputFile:
         # The file is streamed, so the library sees a sample: the lines that are not plain ASCII.
         with self.open() as stream:
             lines = iter(partial(stream.readline, 4 * MAX_ROW_CHARACTERS), b"")
-            sample = b"".join(islice(filterfalse(bytes.isascii, lines), 50))
+            sample = b"".join(islice((line for line in lines if not line.isascii()), 50))
         dammit = UnicodeDammit(sample or b" ", user_encodings=["utf-8", "windows-1252"])
         return dammit.original_encoding or "utf-8"
 

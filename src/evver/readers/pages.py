@@ -93,7 +93,8 @@ def with_page(item: dict[str, Any], own: Evidence) -> Evidence | None:
         for name in Evidence.__slots__
         if (value := getattr(own, name)) not in (None, False)
     }
-    return Evidence(**(read_page(html) | given | {"id": own.id}))
+    values: dict[str, Any] = read_page(html) | given | {"id": own.id}
+    return Evidence(**values)
 
 
 class PageReader:

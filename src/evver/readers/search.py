@@ -79,7 +79,7 @@ def remove(value: Any, slots: list[Slot]) -> None:
     for parent, positions in dropped.values():
         parent[:] = [item for i, item in enumerate(parent) if i not in positions]
     # A claim is only the wrapper of its reviews.
-    claims = value.get("claims") if isinstance(value, dict) else value
+    claims: Any = value.get("claims") if isinstance(value, dict) else value
     if _are_reviewed_claims(claims):
         claims[:] = [
             c for c in claims if c.get("claimReview") or id(c.get("claimReview")) not in dropped

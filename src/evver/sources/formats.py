@@ -78,11 +78,11 @@ def _keyed(entries: Iterable[Entry], strict: bool) -> dict[str, Rating]:
         if key is None and strict:
             raise EvverError(f"{place}: {site!r} is not a site. Start a comment with #")
         if key is None:
-            skipped.append(place)
+            skipped.append(f"{site!r} in {place}")
         elif keyed.setdefault(key, rating) != rating and strict:
             raise EvverError(f"{place}: {key} is rated both {keyed[key]} and {rating}")
     if skipped:
-        log.warning("%d entries name no site and are left out, first %s", len(skipped), skipped[0])
+        log.info("%d entries name no site and are left out, such as %s", len(skipped), skipped[0])
     return keyed
 
 

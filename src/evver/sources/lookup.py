@@ -90,10 +90,10 @@ class Sources:
             return Provenance(origin, site)
         opinions = [o for o in self.opinions(origin) if o.table.kind != "ifcn"]
         added = [o.entry for o in opinions if o.rating.level == FACT_CHECKER]
-        first, *others = [o for o in opinions if o.rating.level != FACT_CHECKER] or [None]
-        dissent = None
+        rated = [o for o in opinions if o.rating.level != FACT_CHECKER]
+        first, dissent = next(iter(rated), None), None
         if first and first.table.kind != "user":
-            dissent = next((o for o in others if o and o.rating.side * first.rating.side < 0), None)
+            dissent = next((o for o in rated if o.rating.side * first.rating.side < 0), None)
         checker = added[0] if added else directory.listed(address)
         desk = None if checker else directory.desk_marker(address, site)
         return Provenance(origin, site, _is_social(origin), checker, desk, first, dissent)

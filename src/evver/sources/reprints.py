@@ -5,7 +5,8 @@ import re
 _CHECK = r"fact[- ]?check"
 _CHECKERS = (
     r"politifact|snopes|factcheck\.org|full fact|africa check|lead stories|check your fact"
-    rf"|alt news|boom ?live|pesacheck|newschecker|vera files|(?:reuters|afp|ap|aap|rmit abc) {_CHECK}"
+    rf"|alt news|boom ?live|pesacheck|newschecker|vera files|(?:reuters|afp|ap|aap"
+    rf"|rmit abc) {_CHECK}"
 )
 _VERDICT = (
     r"(?:(?:mostly|partly|partially|half)[ -])?(?:false|true)|misleading|miscaptioned|altered"

@@ -16,19 +16,31 @@ _ARCHIVE_TODAY = r"archive\.(?:today|ph|is|li|vn|fo|md)"
 
 # Host, and a pattern for what follows it. `target` is the address inside.
 _IN_PATH = [
-    (r"(?:web\.|wayback\.|web-beta\.|web-wp\.)archive\.org", rf"/(?:web/|save/(?:_embed/)?)?(?:{_STAMP}/|[a-z]{{2}}_/)?(?P<target>.+)"),
+    (
+        r"(?:web\.|wayback\.|web-beta\.|web-wp\.)archive\.org",
+        rf"/(?:web/|save/(?:_embed/)?)?(?:{_STAMP}/|[a-z]{{2}}_/)?(?P<target>.+)",
+    ),
     (r"archive\.org", rf"/web/(?:{_STAMP}/)?(?P<target>.+)"),
     (r"wayback\.archive-it\.org", rf"/[\w-]+/{_STAMP}/(?P<target>.+)"),
-    (r"webarchive\.loc\.gov|webarchive\.nationalarchives\.gov\.uk|webarchive\.org\.uk|arquivo\.pt", rf"/(?:[a-z/]+/)?{_STAMP}/(?P<target>.+)"),
+    (
+        r"webarchive\.loc\.gov|webarchive\.nationalarchives\.gov\.uk|webarchive\.org\.uk|arquivo\.pt",
+        rf"/(?:[a-z/]+/)?{_STAMP}/(?P<target>.+)",
+    ),
     (_ARCHIVE_TODAY, rf"/(?:o/\w+/|newest/|oldest/|latest/|{_STAMP}/)?(?P<target>.+)"),
-    (r"(?:[\w-]+\.)?(?:cdn\.ampproject\.org|bing-amp\.com|ampcache\.com)", r"/(?:[a-z]{1,4}/)+(?P<target>.+)"),
+    (
+        r"(?:[\w-]+\.)?(?:cdn\.ampproject\.org|bing-amp\.com|ampcache\.com)",
+        r"/(?:[a-z]{1,4}/)+(?P<target>.+)",
+    ),
     (_GOOGLE, r"/amp/(?:story/)?(?:s/)?(?P<target>.+)"),
-    (r"webcache\.googleusercontent\.com", r"/search\?.*?\bq=cache(?::|%3A)(?:[\w-]{12}(?::|%3A))?(?P<target>[^&+]+).*"),
+    (
+        r"webcache\.googleusercontent\.com",
+        r"/search\?.*?\bq=cache(?::|%3A)(?:[\w-]{12}(?::|%3A))?(?P<target>[^&+]+).*",
+    ),
     (r"r\.search\.yahoo\.com", r".*?/RU=(?P<target>[^/]+).*"),
     (r"href\.li|anonym\.to", r"/?\?(?P<target>.+)"),
     (r"12ft\.io|r\.jina\.ai|outline\.com|removepaywalls?\.com", r"/(?P<target>https?(?::|%3A).+)"),
     (r"urldefense\.com", r"/v3/__(?P<target>.+?)__;.*"),
-]  # fmt: skip
+]
 # Host, path, and the query keys that may hold the address.
 _IN_QUERY = [
     (rf"(?:news\.|images\.)?{_GOOGLE}", r"(?:/news)?/url|/imgres", "imgrefurl url q"),
@@ -43,11 +55,15 @@ _IN_QUERY = [
     (r"out\.reddit\.com|[\w.]+\.safelinks\.protection\.outlook\.com", r".*", "url"),
     (r"linkedin\.com", r"/redir/.*|/safety/go", "url"),
     (r"(?:away\.|m\.)?vk\.com", r"/away\.php", "to"),
-    (r"t\.umblr\.com|go\.bsky\.app|slack-redir\.net|12ft\.io", r"/redirect|/link|/proxy", "z u url q"),
+    (
+        r"t\.umblr\.com|go\.bsky\.app|slack-redir\.net|12ft\.io",
+        r"/redirect|/link|/proxy",
+        "z u url q",
+    ),
     (r"tiktok\.com", r"/link(?:/v2)?", "target"),
     (r"t\.me", r"/iv", "url"),
     (_ARCHIVE_TODAY, r"|/submit", "url"),
-]  # fmt: skip
+]
 # Wrappers whose target may be an id that only they can look up.
 _HIDING = re.compile(
     rf"(?:{_ARCHIVE_TODAY}|web\.archive\.org|r\.search\.yahoo\.com|webcache\.googleusercontent\.com)/.*"

@@ -47,6 +47,20 @@ def balancing_weights(rows: Sequence[Row]) -> Array:
     return balanced
 
 
+def minimise(
+    loss: Callable[[], torch.Tensor], values: list[torch.Tensor], steps: int = 200
+) -> None:
+    optimizer = torch.optim.LBFGS(values, max_iter=steps, line_search_fn="strong_wolfe")
+
+    def step() -> torch.Tensor:
+        optimizer.zero_grad()
+        total = loss()
+        torch.autograd.backward(total)
+        return total
+
+    optimizer.step(step)  # type: ignore[no-untyped-call]
+
+
 def fit_calibration(data: HeldOut, max_tokens: int) -> Calibration:
     tokens = [max_tokens // 12, max_tokens // 4, max_tokens]
     blend = torch.tensor(Calibration(tokens, [], []).blend(data.lengths))
@@ -54,17 +68,13 @@ def fit_calibration(data: HeldOut, max_tokens: int) -> Calibration:
     weights = torch.tensor(data.weights / data.weights.sum())
     log_scales = torch.zeros(len(tokens), 1, dtype=torch.float64, requires_grad=True)
     biases = torch.zeros(len(tokens), len(LABELS), dtype=torch.float64, requires_grad=True)
-    optimizer = torch.optim.LBFGS([log_scales, biases], max_iter=200, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
-        optimizer.zero_grad()
         scaled = logits * (blend @ log_scales.exp()) + blend @ biases
         total = weights @ torch.nn.functional.cross_entropy(scaled, labels, reduction="none")
-        total = total + _PULL_TO_IDENTITY * (log_scales.square().sum() + biases.square().sum())
-        torch.autograd.backward(total)
-        return total
+        return total + _PULL_TO_IDENTITY * (log_scales.square().sum() + biases.square().sum())
 
-    optimizer.step(loss)  # type: ignore[no-untyped-call]
+    minimise(loss, [log_scales, biases])
     scales = log_scales.detach().exp().flatten().round(decimals=4).tolist()
     return Calibration(tokens, scales, biases.detach().round(decimals=4).tolist())
 

@@ -14,7 +14,8 @@ TEMPLATE = """\
 
 Labels a title, snippet or article as `fact_checked`, `credible` or `unreliable`. It is
 `{encoder}`, fine-tuned with a GELU MLP on its mean-pooled output and stored as
-int8 ONNX. It reads up to {max_tokens} tokens, from the start and the end, and never the URL.
+int8 ONNX, plus a linear model on hashed token pairs.
+It reads up to {max_tokens} tokens, from the start and the end, and never the URL.
 
 ## Figures
 
@@ -31,6 +32,8 @@ fitted on these rows, so the calibration error and the rejection rates are optim
 - Text shows a fact-check far better than it shows an unreliable site.
 - Probabilities assume that the three classes are equally common. Where most items are credible,
   a doubtful `unreliable` is more often wrong than its probability says.
+- Plain headlines on topics that low-rated sites cover heavily, such as Russia or crime, often lean
+  `unreliable`. They are rejected only past the threshold.
 - It does not know the claim, so it finds fact-checks of any claim.
 
 ## Data and terms

@@ -87,7 +87,7 @@ def evaluate(model: TextModel, rows: Sequence[Row]) -> Evaluation:
     judged = [row for row in rows if id(row) in own_form]
     bars = [np.inf if x == "credible" else model.config.thresholds[x] for x in LABELS]
     rejected = (np.array([own_form[id(row)] for row in judged]) >= bars).any(axis=1)
-    return Evaluation(forms, rejection_rates(judged, rejected))
+    return Evaluation(forms, rejection_rates(judged, np.ravel(rejected)))
 
 
 def rejection_rates(rows: Sequence[Row], rejected: Iterable[bool]) -> dict[str, Estimate]:

@@ -17,7 +17,9 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from evver.labels import LABELS
+from evver.model.config import Array
 from evver.training.network import Network
+from evver.training.ngrams import BUCKETS, MULTIPLIER, USUAL_LENGTH, NGrams
 
 # With 8-bit weights, sums overflow on x86 processors that lack VNNI.
 WEIGHT_LIMIT = 63
@@ -48,6 +50,32 @@ def export(network: Network, samples: list[list[int]], max_tokens: int, path: Pa
     pooled = graph.node("ReduceMean", [x], axes=[1], keepdims=0)
     hidden = graph.node("Gelu", graph.linears(pooled, network.hidden), domain=_FUSED)
     onnx.save(graph.model(*graph.linears(hidden, network.output)), path)
+
+
+def add_ngrams(path: Path, ngrams: NGrams) -> None:
+    """Add the n-gram model's logits to those of an exported network."""
+    graph = _Graph({})
+    network = graph.reopen(onnx.load(path))
+    node, constant = graph.node, graph.constant
+    axis, most = constant([1]), constant([np.iinfo(np.int32).max])
+    left = node("Slice", ["ids", constant([0]), constant([-1]), axis])
+    right = node("Slice", ["ids", constant([1]), most, axis])
+    pairs = node("Add", [node("Mul", [left, constant(MULTIPLIER)]), right])
+    buckets = node("Concat", ["ids", node("Mod", [pairs, constant(BUCKETS)])], axis=1)
+
+    def total(table: Array) -> str:
+        rows = node("Gather", [constant(table.astype(np.float16)), buckets])
+        # Doubles add these exactly, so the order of the sum can't matter.
+        exact = node("ReduceSum", [node("Cast", [rows], to=TensorProto.DOUBLE), axis], keepdims=0)
+        return node("Cast", [exact], to=TensorProto.FLOAT)
+
+    idf = ngrams.idf[:, None]
+    norm = node("Sqrt", [node("Add", [total(idf**2), constant(np.float32(1))])])
+    length = node("Cast", [node("Shape", ["ids"], start=1)], to=TensorProto.FLOAT)
+    length = node("Div", [length, constant(np.float32(USUAL_LENGTH))])
+    growth = node("Pow", [length, constant(np.float32(ngrams.power))])
+    logits = node("Mul", [node("Div", [total(idf * ngrams.weights), norm]), growth])
+    onnx.save(graph.model(node("Add", [network, logits])), path)
 
 
 def _input_ranges(network: Network, samples: list[list[int]]) -> Ranges:
@@ -88,6 +116,12 @@ class _Graph:
         self._ranges = ranges
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
+
+    def reopen(self, model: onnx.ModelProto) -> str:
+        """Go on from a model that `model` made. Returns the name of its logits."""
+        *self._nodes, last = model.graph.node
+        self._constants = list(model.graph.initializer)
+        return str(last.input[0])
 
     def node(self, kind: str, inputs: list[str], **attributes: Any) -> str:
         name = f"{kind}_{len(self._nodes)}"

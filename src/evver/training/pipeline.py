@@ -6,7 +6,7 @@ import logging
 import random
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +16,18 @@ from tokenizers import Tokenizer
 
 from evver.errors import EvverError
 from evver.labels import LABELS
-from evver.model.config import CARD, CONFIG, TOKENIZER, WEIGHTS, Calibration, ModelConfig
+from evver.model.config import CARD, CONFIG, TOKENIZER, WEIGHTS, Array, Calibration, ModelConfig
 from evver.model.inputs import InputEncoder
 from evver.model.runtime import TextModel
 from evver.training import calibration
 from evver.training.card import card
 from evver.training.corpus import Row, held_out_publishers, load_rows, require_classes
 from evver.training.evaluation import Evaluation, evaluate
-from evver.training.export import export
+from evver.training.export import add_ngrams, export
 from evver.training.fit import Trainer
 from evver.training.masking import mask
 from evver.training.network import Network
+from evver.training.ngrams import NGrams, fit_ngrams, scaled
 from evver.training.recipe import ENCODER, ENCODER_REVISION, Recipe
 from evver.training.sampling import Sampler
 from evver.training.typicality import weighted
@@ -60,7 +61,7 @@ def train(corpus: Path, folder: Path, recipe: Recipe, device: str = "auto") -> E
     export(network, inputs.encode(samples, recipe.max_tokens), recipe.max_tokens, staged / WEIGHTS)
     tokenizer.save(str(staged / TOKENIZER), pretty=False)
     training = asdict(recipe) | {"held_out_publishers": sorted(publishers)}
-    config = _calibrated(staged, recipe, training, held)
+    config = _finish(staged, recipe, training, masked, held)
     figures = evaluate(TextModel(staged), held)
     (staged / CARD).write_text(card(config, fitting, figures, corpus / "sources.csv"), "utf-8")
     # The config goes last: without it, the folder does not load as a model.
@@ -142,19 +143,27 @@ def _pretrained(recipe: Recipe) -> tuple[Network, Tokenizer]:
     return Network(encoder), tokenizer.backend_tokenizer
 
 
-def _calibrated(
-    folder: Path, recipe: Recipe, training: dict[str, Any], held: Sequence[Row]
+def _finish(
+    folder: Path, recipe: Recipe, training: dict[str, Any], rows: Sequence[Row], held: Sequence[Row]
 ) -> ModelConfig:
-    """Calibrate the exported model, so that quantisation is accounted for."""
-    with (folder / WEIGHTS).open("rb") as weights:
-        name = f"evver-{hashlib.file_digest(weights, 'sha256').hexdigest()[:8]}"
+    """Add the n-gram model and calibrate. Both use the export, to account for quantisation."""
     neutral = Calibration([1], [1.0], [[0.0] * len(LABELS)])
-    config = ModelConfig(name, recipe.max_tokens, neutral, dict.fromkeys(LABELS, 1.0), training)
-    config.save(folder)
-    data = calibration.held_out(held, TextModel(folder).logits)
+    ModelConfig("", recipe.max_tokens, neutral, dict.fromkeys(LABELS, 1.0)).save(folder)
+    model = TextModel(folder)
+    data = calibration.held_out(held, model.logits)
+
+    def logits_of(ngrams: NGrams) -> Array:
+        return calibration.held_out(
+            held, lambda pairs: ngrams.logits(model.inputs.encode(pairs, recipe.max_tokens))
+        ).logits
+
+    ngrams = fit_ngrams(rows, model.inputs, recipe.max_tokens)
+    ngrams = scaled(ngrams, logits_of(ngrams), data)
+    add_ngrams(folder / WEIGHTS, ngrams)
+    data = data._replace(logits=data.logits + logits_of(ngrams))
     fitted = calibration.fit_calibration(data, recipe.max_tokens)
-    config = replace(
-        config, calibration=fitted, thresholds=calibration.fit_thresholds(data, fitted)
-    )
+    name = f"evver-{hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:8]}"
+    thresholds = calibration.fit_thresholds(data, fitted)
+    config = ModelConfig(name, recipe.max_tokens, fitted, thresholds, training)
     config.save(folder)
     return config

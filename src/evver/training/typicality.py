@@ -15,7 +15,7 @@ from torch import Tensor
 
 from evver.labels import CREDIBLE, LABELS
 from evver.model.inputs import InputEncoder
-from evver.training.calibration import balancing_weights
+from evver.training.calibration import balancing_weights, minimise
 from evver.training.corpus import Row
 from evver.training.network import Network, has_bf16, pad
 
@@ -69,14 +69,10 @@ def _embed(
 
 def _logistic_regression(vectors: Tensor, labels: Tensor, weights: Tensor) -> torch.nn.Linear:
     layer = torch.nn.Linear(vectors.shape[1], len(LABELS))
-    optimizer = torch.optim.LBFGS(layer.parameters(), max_iter=40, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
-        optimizer.zero_grad()
         losses = torch.nn.functional.cross_entropy(layer(vectors), labels, reduction="none")
-        total = weights @ losses / weights.sum() + 0.005 * layer.weight.square().sum()
-        torch.autograd.backward(total)
-        return total
+        return weights @ losses / weights.sum() + 0.005 * layer.weight.square().sum()
 
-    optimizer.step(loss)  # type: ignore[no-untyped-call]
+    minimise(loss, list(layer.parameters()), steps=40)
     return layer
