@@ -15,15 +15,16 @@ from tokenizers import Tokenizer
 from transformers import DebertaConfig, DebertaModel, LongformerConfig, LongformerModel, logging
 
 from evver import Evidence, Verifier
-from evver.model.config import BUNDLED, TOKENIZER
 from evver.training.corpus import load_rows
 
 REPEATS = 3
+# DeBERTa-base and Longformer-base both split text as RoBERTa does. This downloads its tokenizer.
+PAPER_TOKENIZER = "FacebookAI/roberta-base"
 
 
 def paper_model(model: torch.nn.Module, texts: list[str], batch: int) -> Callable[[], None]:
-    """Random weights will do for timing. It gets evver's tokens, made before the clock starts."""
-    tokenizer = Tokenizer.from_file(str(BUNDLED / TOKENIZER))
+    """Random weights will do for timing. The texts are tokenised before the clock starts."""
+    tokenizer = Tokenizer.from_pretrained(PAPER_TOKENIZER)
     tokenizer.enable_truncation(4096)
     texts = sorted(texts, key=lambda text: len(tokenizer.encode(text)))
     tokenizer.enable_padding()

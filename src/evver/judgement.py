@@ -61,12 +61,13 @@ def judge(signals: Signals, thresholds: Mapping[Label, float]) -> Assessment:
         # The thresholds bound the errors of text alone. A label that the source backs needs less.
         confident = probabilities[label] >= (0.5 if label == backed else thresholds[label])
         confident &= label == "fact_checked" or not (known and known.dissent)
-    if text and not (sign and _top(text) != label):
-        doubt = "" if confident or _top(text) != label else ", but not clearly"
-        reading = f"the text reads like {_READS_LIKE[_top(text)]} ({text[_top(text)]:.0%})"
-        notes.append((None, reading + doubt))
+    if text and ((by_text := _top(text)) == label or not sign):
+        doubt = ", but not clearly" if by_text == label and not confident else ""
+        reading = f"the text reads like {_READS_LIKE[by_text]} ({text[by_text]:.0%}){doubt}"
+        notes.append((None, reading))
     notes += _other_notes(signals, judged=label is not None)
     flags = {flag for flag, _ in notes} | ({"uncertain"} if label and not confident else set())
+    findings = tuple(reason for _, reason in notes)
     return Assessment(
         id=item.id,
         label=label,
@@ -75,7 +76,8 @@ def judge(signals: Signals, thresholds: Mapping[Label, float]) -> Assessment:
         source=source,
         confident=confident,
         flags=tuple(flag for flag in FLAGS if flag in flags),
-        findings=tuple(reason for _, reason in notes),
+        reasons=findings,
+        findings=findings,
     )
 
 

@@ -79,9 +79,10 @@ class Policy:
             causes.append(f"policy {self.name} keeps only {', '.join(self.keep_only)}")
         if "uncertain" in assessment.flags and "uncertain" in self.reject_flags:
             causes.append(f"policy {self.name} rejects what is uncertain")
-        return replace(
-            assessment, keep=not (found or causes), reasons=(*assessment.findings, *causes)
-        )
+        keep, reasons = not (found or causes), (*assessment.findings, *causes)
+        if (keep, reasons) == (assessment.keep, assessment.reasons):
+            return assessment
+        return replace(assessment, keep=keep, reasons=reasons)
 
 
 BUILT_IN = {

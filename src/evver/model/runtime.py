@@ -16,7 +16,7 @@ from evver.model.config import BUNDLED, TOKENIZER, WEIGHTS, Array, ModelConfig
 from evver.model.inputs import InputEncoder, Pair
 
 # Small enough that a batch's activations stay in the processor's cache.
-BATCH_TOKENS = 512
+BATCH_TOKENS = 256
 MOST_DEFAULT_THREADS = 8
 
 
