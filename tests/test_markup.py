@@ -14,6 +14,7 @@ from evver.markup import plain_text
         ("it&#39;s &quot;so&quot;&nbsp;&amp;amp; on", 'it\'s "so" & on'),
         ("&lt;em&gt;escaped&lt;/em&gt;", "escaped"),
         ("if a <b and c> d, R&D &copy=1", "if a <b and c> d, R&D &copy=1"),
+        ("\x1b[1;31mred\x1b[0m", "red"),
         ("<name withheld> spoke", "<name withheld> spoke"),
     ],
 )

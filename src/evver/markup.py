@@ -13,6 +13,7 @@ _TAG = re.compile(
     rf"</?(?:({_INLINE})|{_BLOCK})(?:\s+[\w:-]+\s*=[^<>]*+|\s*/?)>|<!--[^<>]*+>", re.IGNORECASE
 )
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,10});")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # left in text that was copied from a terminal
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -24,6 +25,8 @@ def plain_text(text: str | None) -> str:
     for _ in range(2):
         if "&" in text:
             text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
     if "<" in text:
         text = _TAG.sub(lambda tag: "" if tag[1] else " ", text)
     if not text.isascii():

@@ -75,4 +75,4 @@ def test_accuracy_floor(model, shared):
     assert figures.rejected["credible"].value <= 0.04
 
 
-FLOORS = {"title": (0.70, 0.60), "snippet": (0.70, 0.70), "article": (0.80, 0.90)}
+FLOORS = {"title": (0.70, 0.60), "snippet": (0.75, 0.72), "article": (0.80, 0.92)}

@@ -132,6 +132,8 @@ def test_tables_that_disagree_and_the_users_entry(table, tmp_path):
             "Our sites\nDomain\tRating\n\na.example\tLOW\n".encode("utf-16"),
             {"a.example": "low"},
         ),
+        ("s.txt", "# sites that we don't allow\na.example\n", {"a.example": "very-low"}),
+        ("not-trusted.txt", "a.example\n", {"a.example": "very-low"}),
         ("s.txt", "\n\n", {}),
     ],
 )

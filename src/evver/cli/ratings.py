@@ -4,9 +4,11 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from evver import EvverError, Verifier
+from evver import Evidence, EvverError
 from evver.cli import options
 from evver.cli.terminal import printable, say
+from evver.judgement import Signals, judge
+from evver.labels import LABELS
 from evver.sources import store
 from evver.sources.formats import read_table
 from evver.sources.lookup import Sources
@@ -109,9 +111,9 @@ def show(arguments: argparse.Namespace) -> None:
     for opinion in [] if known.origin.hidden else sources.opinions(known.origin):
         applies = known.opinion is not None and opinion.table is known.opinion.table
         _print(f"  {opinion}{' [applies]' * applies}")
-    assessment = Verifier(ratings=arguments.ratings).check({"url": arguments.site})
+    assessment = judge(Signals(Evidence(), "", "", True, known), dict.fromkeys(LABELS, 1.0))
     _print(f"From the address alone: {assessment.label or 'not judged; the text decides'}")
-    for reason in assessment.reasons:
+    for reason in assessment.findings:
         _print(f"  {reason}")
 
 

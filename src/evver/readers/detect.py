@@ -60,7 +60,7 @@ def detect_format(file: InputFile, options: ReadOptions) -> str:
         if head.startswith(magic):
             raise EvverError(f"{file.name} is {what}, which evver does not read")
     if file.suffix in (".parquet", ".xlsx"):
-        raise EvverError(f"{file.name} is not a {file.suffix[1:]} file, or is damaged")
+        raise EvverError(f"{file.name} is damaged, or not in the format that its name says")
     if file.suffix in HTML_SUFFIXES:
         return "html"
     with file.text() as stream:

@@ -3,6 +3,7 @@
 import logging
 import re
 import shutil
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +18,7 @@ from evver.readers.file import InputFile
 MAX_PAGE_BYTES = 16_000_000
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 HTML_START = re.compile(
-    r"\ufeff?\s*(?:<\?xml[^>]*>\s*|<!--.{0,2000}?-->\s*){0,9}<(?:!doctype html|html|head)\b",
+    r"\ufeff?\s*(?><\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head)\b",
     re.I | re.S,
 )
 _CLAIM_REVIEW = re.compile(r'"@type"\s*:\s*(?:\[[^\]]{0,200})?"(?:[^"]{0,30}[/:])?ClaimReview"')
@@ -29,8 +30,9 @@ log = logging.getLogger(__name__)
 def read_page(html: str) -> dict[str, Any]:
     """A page's title, main text, canonical URL and dates, and whether it has ClaimReview markup."""
     # Imported here because it is slow to load and most runs meet no page.
-    import trafilatura
-    from htmldate import find_date
+    with warnings.catch_warnings(action="ignore"):  # about proxies, which it is not asked to use
+        import trafilatura
+        from htmldate import find_date
     from lxml.etree import ParserError
     from lxml.html import HTMLParser, document_fromstring
 

@@ -39,8 +39,8 @@ _RATING_COLUMNS = (
 _LIN_STEPS = ((0.8, "high"), (0.6, "mostly-factual"), (0.4, "mixed"), (0.2, "low"), (0, "very-low"))
 _CRED1_FACTUAL = {"VL": Rating("very-low"), "L": Rating("low"), "M": Rating("mixed", "low")}
 _LIST_KINDS = {
-    "block": r"block|black|deny|disallow|misinfo|unreliable|untrust|\bbad",
-    "allow": r"allow|white|trusted|credible|reliable",
+    "block": r"block|blacklist|deny|misinfo|(?:dis|un|no[nt].?)(?:allow|reliable|trust|credible)",
+    "allow": r"allow|white.?list|trusted|credible|reliable",
     "ifcn": r"ifcn",
 }
 
@@ -152,7 +152,8 @@ def _list(path: Path, lines: list[tuple[str, str]], kind: str | None) -> tuple[s
         )
     ]
     if kind is None and any(len(parts) == 1 for _, parts in split):
-        hint = f"{path.stem} {lines[0][1] if lines[0][1].startswith('#') else ''}".lower()
+        heading = re.fullmatch(r"#\s*(allow|block)(?: ?list)?\s*", lines[0][1].lower())
+        hint = heading[1] if heading else path.stem.lower()
         kind = next((k for k, words in _LIST_KINDS.items() if re.search(words, hint)), None)
         if kind is None:
             log.warning(
