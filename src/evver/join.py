@@ -21,7 +21,9 @@ def with_rating(text: Probabilities, side: int, decisive: bool = False) -> Proba
     if not side:
         return text
     leak, credible, unreliable = text
-    bounded = min(max(unreliable, 1e-4), 1 - 1e-4)
+    # Reading like a fact-check does not clear a bad site: a tenth of that counts against it.
+    suspicion = max(unreliable, leak / 10) if side < 0 else unreliable
+    bounded = min(max(suspicion, 1e-4), 1 - 1e-4)
     log_odds = TEXT_WEIGHT * math.log(bounded / (1 - bounded)) + SHIFT[side]
     shifted = 1 / (1 + math.exp(-log_odds))
     if side < 0:
