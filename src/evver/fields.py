@@ -40,16 +40,18 @@ def plain_name(name: object) -> str:
 class Fields:
     """Maps an item's keys to fields. `columns` names a key for a field, in place of the aliases."""
 
-    def __init__(self, columns: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, columns: Mapping[str, str] | None = None, aliases: Mapping[str, str] = ALIASES
+    ) -> None:
         self.columns = {
             "text" if field == "snippet" else field: name for field, name in (columns or {}).items()
         }
-        if unknown := set(self.columns) - set(ALIASES):
-            raise EvverError(f"{min(unknown)!r} is not a field; they are {', '.join(ALIASES)}")
+        if unknown := set(self.columns) - set(aliases):
+            raise EvverError(f"{min(unknown)!r} is not a field; they are {', '.join(aliases)}")
         taken = {plain_name(name) for name in self.columns.values()}
         self._names = {
-            field: [name for name in map(plain_name, aliases.split()) if name not in taken]
-            for field, aliases in ALIASES.items()
+            field: [name for name in map(plain_name, names.split()) if name not in taken]
+            for field, names in aliases.items()
         } | {field: [plain_name(name)] for field, name in self.columns.items()}
         self._opened = {*_NESTS, *(n.split(".")[0] for n in self.columns.values() if "." in n)}
         self._match = lru_cache(maxsize=256)(self._match_keys)
@@ -97,6 +99,13 @@ class Fields:
         return flat
 
     def evidence(self, item: Mapping[Any, Any]) -> Evidence:
+        values = self.values(item)
+        if not values.keys() <= ALIASES.keys():
+            values = {field: value for field, value in values.items() if field in ALIASES}
+        return Evidence(**values, claim_review=self.flatten(item).get("claim_review") is True)
+
+    def values(self, item: Mapping[Any, Any]) -> dict[str, Any]:
+        """The value of each field that is filled in."""
         item = self.flatten(item)
         values: dict[str, Any] = {}
         for field, keys in self.match(item).items():
@@ -106,7 +115,7 @@ class Fields:
                     break
         if "url" not in values and _BARE_URL.fullmatch(str(item.get("source"))):
             values["url"] = item["source"]  # elsewhere `source` is a name, so it is no alias
-        return Evidence(**values, claim_review=item.get("claim_review") is True)
+        return values
 
 
 def _dotted(prefix: str, value: Any) -> dict[str, Any]:

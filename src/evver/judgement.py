@@ -29,6 +29,10 @@ class Signals:
     junk: str | None = None
     not_english: bool = False
     model: Probabilities | None = None
+    stored: bool = False
+    """It was saved on an unknown day, so "3 days ago" says nothing."""
+    own: str | None = None
+    """What shows that it comes from the fact-check of its own claim."""
 
     @property
     def readable(self) -> bool:
@@ -84,6 +88,8 @@ def judge(signals: Signals, thresholds: Mapping[Label, float]) -> Assessment:
 def _fact_check_sign(signals: Signals) -> tuple[float, str] | None:
     """How probable something other than the model makes a fact-check, and what that is."""
     known = signals.provenance
+    if signals.own and signals.use_sources:
+        return join.CERTAIN, signals.own
     low_rated = known is not None and known.side < 0
     if known and known.checker and not (low_rated and known.users_own):
         what = "a fact-checker" if known.checker == known.site else "a fact-check desk"
@@ -116,9 +122,8 @@ def _other_notes(signals: Signals, judged: bool) -> Iterator[Note]:
         yield "unknown_origin", f"{known.site} hides where this link leads"
     elif known and known.user_generated:
         yield "user_generated", f"anyone can post on {known.origin.address.host}"
-    yield from timing(
-        signals.evidence, signals.text or signals.title, known.origin if known else None
-    )
+    origin = known.origin if known else None
+    yield from timing(signals.evidence, signals.text or signals.title, origin, signals.stored)
 
 
 def _by_label(values: Probabilities | None) -> dict[Label, float] | None:

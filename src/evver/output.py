@@ -1,5 +1,6 @@
 """Writes files whole or not at all."""
 
+import filecmp
 import gzip
 import os
 import shutil
@@ -62,15 +63,27 @@ def same_file(first: Path, second: Path) -> bool:
 
 
 @contextmanager
-def whole_folder(path: Path) -> Iterator[Path]:
-    """A folder that appears at `path` only when the block ends without an error."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise EvverError(f"{path} exists already; name a new or empty folder")
+def whole_folder(path: Path, may_equal: bool = False) -> Iterator[Path]:
+    """A folder that appears at `path` only when the block ends without an error.
+
+    With `may_equal`, `path` may hold the very same files already, as after a repeated command.
+    """
+    taken = path.exists() and (not path.is_dir() or any(path.iterdir()))
+    refusal = EvverError(f"{path} exists already; name a new or empty folder")
+    if taken and not may_equal:
+        raise refusal
     target = path.resolve()
     partial = target.with_name(f".evver-{uuid.uuid4().hex}.partial")
     partial.mkdir(parents=True)
     try:
         yield partial
-        partial.replace(target)
+        if not taken:
+            partial.replace(target)
+        elif not all(_equal(p, target / p.relative_to(partial)) for p in partial.rglob("*")):
+            raise refusal
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _equal(new: Path, old: Path) -> bool:
+    return new.is_dir() or (old.is_file() and filecmp.cmp(new, old, shallow=False))

@@ -1,19 +1,16 @@
 """The one class that joins the text model, the source, the flags and a policy."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from evver.assessment import Assessment
+from evver.assessor import Assessor
 from evver.errors import EvverError
 from evver.evidence import DateLike, Evidence
 from evver.fields import to_evidence
 from evver.flags.dates import read_date, settled
-from evver.flags.junk import junk
-from evver.flags.language import not_english
-from evver.judgement import Signals, judge
-from evver.markup import plain_text
 from evver.policy import Policy
 from evver.sources.lookup import Paths, Sources
 
@@ -47,8 +44,8 @@ class Verifier:
         from evver.model.runtime import TextModel
 
         self.policy = Policy.load(policy)
-        self._sources = Sources(ratings) if sources else None
-        self._model = TextModel(model, threads)
+        known = Sources(ratings) if sources else None
+        self._assessor = Assessor(TextModel(model, threads), known)
 
     def check(self, item: object, claim_date: DateLike = None) -> Assessment:
         """Assess a string, an `Evidence`, or a dict with such keys."""
@@ -61,7 +58,8 @@ class Verifier:
         _require_items(items)
         if claim_date and not read_date(claim_date):
             raise EvverError(f"can't read the claim date {claim_date!r}; write it as YYYY-MM-DD")
-        return (a for batch in _batches(items) for a in self._assess(batch, claim_date))
+        assess = self._assessor.assess
+        return (self.policy.apply(a) for part in _batches(items) for a in assess(part, claim_date))
 
     def filter(self, items: Iterable[T], claim_date: DateLike = None) -> FilterResult[T]:
         """Split items into those that the policy keeps and those that it rejects."""
@@ -72,26 +70,6 @@ class Verifier:
         return FilterResult(
             [i for i, a in pairs if a.keep], [(i, a) for i, a in pairs if not a.keep]
         )
-
-    def _assess(self, batch: Sequence[Evidence], claim_date: DateLike) -> list[Assessment]:
-        items = [self._signals(item, claim_date) for item in batch]
-        readable = [item for item in items if item.readable]
-        rows = self._model.predict([(item.title, item.text) for item in readable])
-        for item, row in zip(readable, rows.tolist(), strict=True):
-            item.model = tuple(row)
-        return [self.policy.apply(judge(item, self._model.config.thresholds)) for item in items]
-
-    def _signals(self, item: Evidence, claim_date: DateLike) -> Signals:
-        if claim_date and not item.claim_date:
-            item = replace(item, claim_date=claim_date)
-        title, text = plain_text(item.title), plain_text(item.text)
-        known = self._sources.look_up(item.url) if self._sources and item.url else None
-        signals = Signals(item, title, text, self._sources is not None, known)
-        signals.junk = junk(title, text, known.origin.address if known else None)
-        signals.not_english = signals.readable and not_english(
-            title, text, self._model.inputs.knows
-        )
-        return signals
 
 
 def _require_items(items: object) -> None:

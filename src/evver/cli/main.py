@@ -9,19 +9,20 @@ import sys
 from collections.abc import Sequence
 
 from evver import EvverError, __version__
-from evver.cli import check, evaluate, ratings, train
+from evver.cli import audit, check, evaluate, ratings, review, train
 from evver.cli import filter as filter_command
 from evver.cli.terminal import printable, say
 
-COMMANDS = (check, filter_command, ratings, train, evaluate)
+COMMANDS = (check, filter_command, audit, review, ratings, train, evaluate)
 EXAMPLES = """\
 examples:
   evver check --text "No, this photo does not show a shark on a motorway"
   evver check results.json
   evver filter evidence.csv -o kept.csv --rejected rejected.csv
+  evver audit averitec/dev.json -o audit
   evver ratings update
 
-exit status: 0 done, 2 bad input or usage"""
+exit status: 0 done, 1 a --fail-above limit was passed, 2 bad input or usage"""
 
 
 class _Messages(logging.Handler):

@@ -6,12 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from evver import Assessment, Evidence, Verifier
+from evver.assessor import Assessor
 from evver.fields import ALIASES, Fields
 from evver.flags.dates import settled
 from evver.policy import BUILT_IN
 from evver.readers.base import ReadOptions, Record
+from evver.sources.lookup import Sources
 
 if TYPE_CHECKING:
+    from evver.readers.datasets.dataset import Dataset
+
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
 else:
     Commands = object
@@ -42,7 +46,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_reading(parser: argparse.ArgumentParser) -> None:
+def add_reading(parser: argparse.ArgumentParser, more_fields: str = "") -> None:
     group = parser.add_argument_group("reading")
     group.add_argument(
         "--column",
@@ -50,7 +54,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=_column,
         metavar="FIELD=NAME",
-        help=f"read a field ({', '.join(ALIASES)}) from this column; may be repeated",
+        help=f"read a field ({', '.join(ALIASES)}{more_fields}) from this column; repeatable",
     )
     group.add_argument("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
     group.add_argument(
@@ -62,6 +66,28 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
     return ReadOptions(Fields(dict(arguments.column)), arguments.encoding, arguments.format)
+
+
+def add_dataset(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--dataset",
+        metavar="NAME",
+        help="where the guess is wrong: liar-plus, multifc, mocheg, mocheg-documents, factify, "
+        "verite, verite-search, newsclippings, averitec, averitec-store, averitec-system or table",
+    )
+    parser.add_argument(
+        "--claims", type=Path, metavar="FILE", help="AVeriTeC's gold file, if it is not nearby"
+    )
+    add_reading(parser, ", claim_id, label, split, claim_url, ruling")
+
+
+def dataset(arguments: argparse.Namespace, outputs: list[Path]) -> "Dataset":
+    from evver.readers.datasets.base import DatasetOptions
+    from evver.readers.datasets.dataset import Dataset
+
+    names = ("dataset", "encoding", "format", "claims", "claim_date", "date_order")
+    given = {name: getattr(arguments, name) for name in names}
+    return Dataset(arguments.path, DatasetOptions(columns=dict(arguments.column), **given), outputs)
 
 
 def _column(text: str) -> tuple[str, str]:
@@ -102,6 +128,13 @@ def add_judging(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--date-order", choices=("dmy", "mdy"), help="how to read dates such as 03/04/2021"
     )
+
+
+def assessor(arguments: argparse.Namespace) -> Assessor:
+    from evver.model.runtime import TextModel
+
+    sources = None if arguments.no_sources else Sources(arguments.ratings)
+    return Assessor(TextModel(arguments.model, arguments.threads), sources)
 
 
 def assess(arguments: argparse.Namespace, items: Iterable[Evidence]) -> Iterator[Assessment]:

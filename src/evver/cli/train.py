@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from evver import EvverError
 from evver.cli import options
+from evver.extras import needs
 from evver.training.recipe import Recipe
 
 
@@ -37,11 +37,7 @@ def add_to(commands: options.Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    try:
+    with needs("training"):
         from evver.training.pipeline import train
-    except ModuleNotFoundError as error:
-        raise EvverError(
-            f"training needs {error.name}. In a clone of evver, run: pip install '.[training]'"
-        ) from error
     recipe = Recipe(encoder=arguments.encoder, examples=arguments.examples, seed=arguments.seed)
     print(train(arguments.corpus, arguments.output, recipe, arguments.device).to_markdown())

@@ -44,6 +44,8 @@ class When(NamedTuple):
     written: str
     ambiguous: bool = False
     """Day and month can be read either way round."""
+    relative: bool = False
+    """It is counted from today."""
 
 
 def read_date(value: object) -> When | None:
@@ -55,7 +57,8 @@ def read_date(value: object) -> When | None:
     if ago := re.fullmatch(_AGO, {"today": "0 days ago", "yesterday": "1 day ago"}.get(text, text)):
         unit = dt.timedelta(_DAYS.get(ago[2], 0))
         last = dt.date.today() - unit * (int(ago[1]) if ago[1].isdigit() else 1)
-        return When(last - max(unit, dt.timedelta(1)), last, f"{text}, counted from today")
+        first = last - max(unit, dt.timedelta(1))
+        return When(first, last, f"{text}, counted from today", relative=True)
     try:
         return _read(text)
     except (ValueError, OverflowError):

@@ -10,29 +10,43 @@ Note = tuple[str | None, str]
 """A flag, if any, and its reason."""
 
 
-def timing(item: Evidence, text: str, origin: Origin | None) -> Iterator[Note]:
+def timing(
+    item: Evidence, text: str, origin: Origin | None, stored: bool = False
+) -> Iterator[Note]:
     if not item.claim_date:
         return
-    if not (claim := read_date(item.claim_date)):
+    if not (claim := read_date(item.claim_date)) or (stored and claim.relative):
         yield None, f"the claim date {str(item.claim_date)[:40]!r} can't be read"
         return
     if origin and origin.captured and origin.captured <= claim.first:
         return  # this copy existed in time, whatever the page says today
-    published, where = read_date(item.date) if item.date else None, ""
-    if item.date and not published:
+    if item.date and not read_date(item.date):
         yield None, f"the date {str(item.date)[:40]!r} can't be read"
-    updated = read_date(item.updated) if item.updated else None
-    opening, is_update = opening_date(text) or (None, False)
-    if is_update:
-        updated = updated or opening
-    elif opening and not published:
-        published, where = opening, " (the date before its text)"
-    if origin and not published:
-        published, where = date_in_path(origin.address.path), " (the date in its URL)"
+    published, where, updated = dates_of(item, text, origin, stored)
     if (published and (note := _compare(published, claim, "after_claim", "published", where))) or (
         updated and (note := _compare(updated, claim, "updated_after_claim", "updated", ""))
     ):
         yield note
+
+
+def dates_of(
+    item: Evidence, text: str, origin: Origin | None, stored: bool
+) -> tuple[When | None, str, When | None]:
+    """When an item was published, what says so, and when it was updated."""
+
+    def usable(when: When | None) -> When | None:
+        return None if when and stored and when.relative else when
+
+    published, where = usable(read_date(item.date)) if item.date else None, ""
+    updated = usable(read_date(item.updated)) if item.updated else None
+    opening, is_update = opening_date(text) or (None, False)
+    if is_update:
+        updated = updated or usable(opening)
+    elif not published:
+        published, where = usable(opening), " (the date before its text)"
+    if origin and not published:
+        published, where = date_in_path(origin.address.path), " (the date in its URL)"
+    return published, where, updated
 
 
 def _compare(when: When, claim: When, flag: str, verb: str, where: str) -> Note | None:

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from evver.errors import EvverError
 from evver.labels import LABELS
-from evver.model.config import BUNDLED, TOKENIZER, WEIGHTS, Array, ModelConfig
+from evver.model.config import BUNDLED, CONFIG, TOKENIZER, WEIGHTS, Array, ModelConfig
 from evver.model.inputs import InputEncoder, Pair
 
 # Small enough that a batch's activations stay in the processor's cache.
@@ -28,6 +28,7 @@ class TextModel:
             raise EvverError("threads must be at least 1")
         self.folder = BUNDLED if folder is None else Path(folder).expanduser()
         self.config = ModelConfig.load(self.folder)
+        self.files = [self.folder / name for name in (CONFIG, WEIGHTS, TOKENIZER)]
         self._threads = threads or min(_processors(), MOST_DEFAULT_THREADS)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()

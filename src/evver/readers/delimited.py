@@ -1,9 +1,10 @@
 """CSV and TSV, with any common separator."""
 
 import csv
+import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO, NamedTuple
 
@@ -37,14 +38,16 @@ class Layout(NamedTuple):
     header: int | None
 
 
+def first_rows(file: InputFile) -> dict[str, list[list[str]]]:
+    """The first lines, split by each separator."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+    lines = [line.removeprefix(BOM)[:100_000] for _, line in islice(file.lines(), SEARCHED_ROWS)]
+    return {s: [[cell.strip() for cell in _split(line, s)] for line in lines] for s in SEPARATORS}
+
+
 def find_layout(file: InputFile, fields: Fields) -> Layout:
     """The separator under which a header names the most fields."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
-    lines = [line.removeprefix(BOM)[:10_000] for _, line in islice(file.lines(), SEARCHED_ROWS)]
-    layouts = []
-    for separator in SEPARATORS:
-        rows = [[cell.strip() for cell in _split(line, separator)] for line in lines]
-        layouts.append(Layout(separator, rows, find_header(rows, fields)))
+    layouts = [Layout(s, rows, find_header(rows, fields)) for s, rows in first_rows(file).items()]
 
     def rank(layout: Layout) -> tuple[int, int]:
         if layout.header is None:
@@ -90,12 +93,15 @@ class DelimitedReader:
             cells = dict(zip(self._header, row.cells, strict=False))
             yield record(self._file.at(row.line), cells, self._fields)
 
-    def copy(self, keep: Iterator[bool], out: IO[bytes]) -> None:
+    def edit(self, change: Callable[[Row, list[str], str], str], out: IO[bytes]) -> None:
+        """Write the file again. `change` gets each row, the header and the separator."""
         writer, lines = self._file.writer(out), self._file.lines()
         writer.write("".join(line for _, line in islice(lines, self._header_line)))
         for row in self._rows(lines):
-            if next(keep):
-                writer.write(row.raw)
+            writer.write(change(row, self._header, self._separator))
+
+    def copy(self, keep: Iterator[bool], out: IO[bytes]) -> None:
+        self.edit(lambda row, *_: row.raw if next(keep) else "", out)
 
     def _rows(self, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
         width = len(self._header)
@@ -158,6 +164,13 @@ def split_rows(
             returned.extendleft(reversed(taken[1:]))
             del taken[1:]
         yield Row(taken[0][0], cells, "".join(line for _, line in taken))
+
+
+def join_row(cells: list[str], separator: str, like: str) -> str:
+    """A row's text, with the line end of `like`."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerow(cells)
+    return text.getvalue().removesuffix("\r\n") + like[len(like.rstrip("\r\n")) :]
 
 
 def _whole(line: str, width: int) -> bool:

@@ -8,8 +8,9 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from evver.errors import EvverError
+from evver.evidence import Evidence
 from evver.fields import Fields, to_evidence
-from evver.readers.base import Record, located, record
+from evver.readers.base import Record, located
 from evver.readers.file import BOM, MAX_ROW_CHARACTERS, InputFile
 from evver.readers.pages import page_html, with_page
 from evver.readers.search import Slot, find_items, remove, unread_lists
@@ -75,6 +76,15 @@ def write_json(file: InputFile, out: IO[bytes], pieces: Iterable[str]) -> None:
             writer.write(re.sub(r"[^\0-\x7f\ufeff]", lambda c: json.dumps(c[0])[1:-1], piece))
 
 
+def json_evidence(item: Any, fields: Fields) -> Evidence:
+    if isinstance(item, dict):
+        own = fields.evidence(item)
+        return with_page(item, own) or own
+    if not isinstance(item, str | None):
+        raise EvverError(f"expected an object or a string, not {item!r:.40}")
+    return to_evidence(item or "")
+
+
 class JsonReader:
     """One JSON document, or a document a line."""
 
@@ -85,17 +95,9 @@ class JsonReader:
         items = self._items()
         first = list(self._until_usable(items))
         for place, item in chain(first, items):
-            if isinstance(item, dict):
-                own = record(place, item, self._fields)
-                with located(place):
-                    page = with_page(item, own.evidence)
-                yield own._replace(evidence=page) if page else own
-                continue
             with located(place):
-                if not isinstance(item, str | None):
-                    raise EvverError(f"expected an object or a string, not {item!r:.40}")
-                evidence = to_evidence(item or "")
-            yield Record(place, evidence, {})
+                evidence = json_evidence(item, self._fields)
+            yield Record(place, evidence, item if isinstance(item, dict) else {})
 
     def copy(self, keep: Iterator[bool], out: IO[bytes]) -> None:
         write_json(self._file, out, self._filtered(keep))

@@ -68,13 +68,15 @@ class Provenance:
 
 
 class Sources:
-    def __init__(self, ratings: Paths | None = None) -> None:
+    def __init__(self, ratings: Paths | Sequence[Table] | None = None) -> None:
         """`ratings` replaces the installed tables."""
         if ratings is None:
             tables = store.installed()
         else:
             paths = [ratings] if isinstance(ratings, str | os.PathLike) else ratings
-            tables = [read_table(Path(path).expanduser()) for path in paths]
+            tables = [
+                p if isinstance(p, Table) else read_table(Path(p).expanduser()) for p in paths
+            ]
         self._needs_ratings = ratings is None and not tables
         newest_first = sorted(tables, key=lambda table: table.date, reverse=True)
         self.tables = sorted(newest_first, key=lambda table: list(KINDS).index(table.kind))
@@ -83,8 +85,7 @@ class Sources:
         """None when the URL is broken or a placeholder."""
         if not (origin := unwrap(url)):
             return None
-        if self._needs_ratings:
-            _say_how_to_get_ratings()
+        self.mention_missing_ratings()
         address, site = origin.address, site_of(origin.address.host)
         if origin.hidden:
             return Provenance(origin, site)
@@ -97,6 +98,10 @@ class Sources:
         checker = added[0] if added else directory.listed(address)
         desk = None if checker else directory.desk_marker(address, site)
         return Provenance(origin, site, _is_social(origin), checker, desk, first, dissent)
+
+    def mention_missing_ratings(self) -> None:
+        if self._needs_ratings:
+            _say_how_to_get_ratings()
 
     def opinions(self, origin: Origin) -> list[Opinion]:
         """What each table says, in order of precedence."""

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from evver.markdown import markdown_table
 from evver.model.config import ModelConfig
 from evver.training.corpus import Row
-from evver.training.evaluation import Evaluation, markdown_table
+from evver.training.evaluation import Evaluation
 
 TEMPLATE = """\
 # Model card: {name}

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from evver.errors import EvverError
 from evver.fields import plain_name
-from evver.labels import CREDIBLE, FACT_CHECKED, LABELS, UNRELIABLE
+from evver.labels import CREDIBLE, FACT_CHECKED, LABELS, UNRELIABLE, label_id
 from evver.markup import plain_text
 from evver.model.inputs import Pair
 from evver.readers.base import ReadOptions, Record
@@ -18,11 +18,6 @@ from evver.readers.detect import open_reader
 
 FORMS = ("title", "snippet", "article")
 ARTICLE_CHARACTERS = 500
-_LABEL_IDS = (
-    {plain_name(label): number for number, label in enumerate(LABELS)}
-    | {str(number): number for number in range(len(LABELS))}
-    | {"leaked": FACT_CHECKED, "factcheck": FACT_CHECKED}
-)
 
 log = logging.getLogger(__name__)
 
@@ -65,8 +60,7 @@ def _row(record: Record) -> Row:
     label = cells.get("label") or cells.get("labelencoded")
     if not label:
         raise EvverError(f"{record.place}: no label. Columns found: {', '.join(record.row)}")
-    number = _LABEL_IDS.get(label.removesuffix(".0"), _LABEL_IDS.get(plain_name(label) or "?"))
-    if number is None or label.startswith("-"):
+    if (number := label_id(label)) is None:
         raise EvverError(f"{record.place}: unknown label {label!r}; use {', '.join(LABELS)}")
     title, text = plain_text(record.evidence.title), plain_text(record.evidence.text)
     form = cells.get("form", "").lower()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from evver.labels import LABELS
+from evver.markdown import markdown_table
 from evver.model.config import Array
 from evver.model.runtime import TextModel
 from evver.training import metrics
@@ -100,9 +101,3 @@ def rejection_rates(rows: Sequence[Row], rejected: Iterable[bool]) -> dict[str, 
         )
 
     return {name: rate(label) for label, name in enumerate(LABELS)}
-
-
-def markdown_table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
