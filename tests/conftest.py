@@ -19,6 +19,11 @@ settings.register_profile("quick", derandomize=True, max_examples=100, deadline=
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("EVVER_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
 @pytest.fixture(scope="session")
 def verifier():
     return Verifier()

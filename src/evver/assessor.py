@@ -11,15 +11,16 @@ from evver.flags.language import not_english
 from evver.judgement import Signals, judge
 from evver.markup import plain_text
 from evver.sources.lookup import Sources
+from evver.sources.scale import NEUTRAL_SCORE
 
 if TYPE_CHECKING:
-    from evver.model.runtime import TextModel
+    from evver.model.base import Model
 
 
 class Assessor:
     """All of `Verifier` but the policy. The audit and the server bring their own."""
 
-    def __init__(self, model: "TextModel", sources: Sources | None) -> None:
+    def __init__(self, model: "Model", sources: Sources | None) -> None:
         self.model, self.sources = model, sources
 
     def assess(self, batch: Sequence[Evidence], claim_date: DateLike = None) -> list[Assessment]:
@@ -31,11 +32,22 @@ class Assessor:
     def signals(self, batch: Sequence[Evidence], claim_date: DateLike = None) -> list[Signals]:
         items = [self._without_model(item, claim_date) for item in batch]
         readable = [item for item in items if item.readable]
-        pairs = list(dict.fromkeys((item.title, item.text) for item in readable))
-        rows = dict(zip(pairs, self.model.predict(pairs).tolist(), strict=True))
-        for item in readable:
-            item.model = tuple(rows[item.title, item.text])
+        # Each text is read once, however often it is repeated.
+        keys = [(item.title, item.text, self._score(item)) for item in readable]
+        rows = {key: row for row, key in enumerate(dict.fromkeys(keys))}
+        by_text, scored = self.model.predict_with_scores(
+            [key[:2] for key in rows], [key[2] for key in rows]
+        )
+        probabilities = by_text.tolist()
+        for item, key in zip(readable, keys, strict=True):
+            item.model = tuple(probabilities[rows[key]])
+            if scored is not None and item.provenance:
+                item.scored = tuple(scored[rows[key]].tolist())
         return items
+
+    def _score(self, item: Signals) -> float:
+        opinion = self.model.config.frozen and item.provenance and item.provenance.opinion
+        return opinion.rating.score if opinion else NEUTRAL_SCORE
 
     def _without_model(self, item: Evidence, claim_date: DateLike) -> Signals:
         if claim_date and not item.claim_date:
@@ -44,5 +56,5 @@ class Assessor:
         known = self.sources.look_up(item.url) if self.sources and item.url else None
         signals = Signals(item, title, text, self.sources is not None, known)
         signals.junk = junk(title, text, known.origin.address if known else None)
-        signals.not_english = signals.readable and not_english(title, text, self.model.inputs.knows)
+        signals.not_english = signals.readable and not_english(title, text, self.model.knows)
         return signals

@@ -29,6 +29,8 @@ class Signals:
     junk: str | None = None
     not_english: bool = False
     model: Probabilities | None = None
+    scored: Probabilities | None = None
+    """From a model that weighs the domain score itself, as the paper's does."""
     stored: bool = False
     """It was saved on an unknown day, so "3 days ago" says nothing."""
     own: str | None = None
@@ -48,14 +50,15 @@ def judge(signals: Signals, thresholds: Mapping[Label, float]) -> Assessment:
         return Assessment(id=item.id, source=source, flags=("junk",), findings=(reason,))
 
     notes: list[Note] = []
-    joined, backed = signals.model, None
+    joined, backed = signals.scored or signals.model, None
     if sign := _fact_check_sign(signals):
         joined, backed = join.at_least(joined or join.NO_TEXT, FACT_CHECKED, sign[0]), LABELS[0]
         notes.append((None, sign[1]))
     elif known and known.opinion:
         notes.append(_rating_note(known))
         if known.side:
-            joined = join.with_rating(joined or join.NO_TEXT, known.side, known.users_own)
+            if known.users_own or not signals.scored:
+                joined = join.with_rating(joined or join.NO_TEXT, known.side, known.users_own)
             backed = "credible" if known.side > 0 else "unreliable"
 
     text, probabilities = _by_label(signals.model), _by_label(joined)

@@ -41,11 +41,11 @@ class Verifier:
     ) -> None:
         """`ratings` replaces the installed tables. `sources=False` judges the text alone."""
         # Imported here so that `import evver` and `evver --help` stay quick.
-        from evver.model.runtime import TextModel
+        from evver.model.base import load_model
 
         self.policy = Policy.load(policy)
         known = Sources(ratings) if sources else None
-        self._assessor = Assessor(TextModel(model, threads), known)
+        self._assessor = Assessor(load_model(model, threads), known)
 
     def check(self, item: object, claim_date: DateLike = None) -> Assessment:
         """Assess a string, an `Evidence`, or a dict with such keys."""

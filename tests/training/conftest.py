@@ -39,6 +39,6 @@ def tiny_corpus(tmp_path_factory):
                     " ".join(rng.choices(words.split(), k=k)) for k in (5, [0, 15, 90][number % 3])
                 )
                 writer.writerow(
-                    [title, text, f"https://site{number % 5}.{label[:4]}.example/", label]
+                    [title, text, f"https://site{number % 5}-{label[:4]}.example/", label]
                 )
     return folder

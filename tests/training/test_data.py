@@ -76,7 +76,7 @@ def test_calibration_undoes_overconfidence_and_bounds_losses():
     logits = rng.normal(size=(6000, 3)) * 2
     labels = np.array([rng.choice(3, p=p) for p in softmax(logits)])
     data = calibration.HeldOut(logits * 2, rng.uniform(5, 256, 6000), labels, np.ones(6000))
-    fitted = calibration.fit_calibration(data, 256)
+    fitted = calibration.fit_calibration(data, [21, 64, 256])
     assert fitted.scales == pytest.approx([0.5] * 3, abs=0.1)
     bar = calibration.fit_thresholds(data, fitted)["unreliable"]
     lost = (fitted.apply(data.logits, data.lengths)[labels == 1, 2] >= bar).mean()

@@ -15,14 +15,14 @@ from evver.assessor import Assessor
 from evver.audit.judge import judge_chunk
 from evver.errors import EvverError
 from evver.extras import needs
-from evver.model.runtime import TextModel
+from evver.model.base import load_model
 from evver.policy import Policy
 from evver.sources.lookup import Sources
 
 WAVE_CHARACTERS = 100_000_000
 """How much the driver hands over at a time. Actors start anew for each wave."""
 _QUIET = {
-    "RAY_BACKEND_LOG_LEVEL": "error",
+    "RAY_BACKEND_LOG_LEVEL": "fatal",
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_DATA_DISABLE_PROGRESS_BARS": "1",
 }
@@ -37,7 +37,7 @@ class _Actor:
         with tempfile.TemporaryDirectory(prefix="evver-") as folder:
             for name, data in model.items():
                 Path(folder, name).write_bytes(data)
-            loaded = TextModel(folder, threads=1)
+            loaded = load_model(folder, threads=1)
         self._assessor = Assessor(loaded, None if tables is None else Sources(tables))
         self._policy = policy
 

@@ -24,7 +24,7 @@ Shingles = frozenset[tuple[str, ...]]
 
 def own(url: str | None, text: str, claim: str, page: str, ruling: str) -> str | None:
     """`page` or `ruling`: which of the fact-check an item is."""
-    if url and page and (address := _page(url)) and address == _page(page):
+    if url and page and (address := page_key(url)) and address == page_key(page):
         return "page"
     if ruling:
         rulings, claims = _ruling(ruling, claim)
@@ -36,7 +36,7 @@ def own(url: str | None, text: str, claim: str, page: str, ruling: str) -> str |
 
 
 @lru_cache(maxsize=256)
-def _page(url: str) -> tuple[str, str, frozenset[tuple[str, str]]] | None:
+def page_key(url: str) -> tuple[str, str, frozenset[tuple[str, str]]] | None:
     """The same for all spellings of a page's address. A site's front page is no fact-check."""
     if not (origin := unwrap(url)):
         return None

@@ -23,10 +23,10 @@ def add_to(commands: options.Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from evver.model.runtime import TextModel
+    from evver.model.base import load_model
     from evver.training.corpus import load_rows
     from evver.training.evaluation import evaluate
 
-    model = TextModel(arguments.model, arguments.threads)
+    model = load_model(arguments.model, arguments.threads)
     figures = evaluate(model, load_rows(arguments.file, options.read_options(arguments)))
     print(json.dumps(figures.to_dict()) if arguments.json else figures.to_markdown())

@@ -9,11 +9,22 @@ import sys
 from collections.abc import Sequence
 
 from evver import EvverError, __version__
-from evver.cli import audit, check, evaluate, ratings, review, train
+from evver.cli import audit, check, corpus, evaluate, impact, ratings, reproduce, review, train
 from evver.cli import filter as filter_command
 from evver.cli.terminal import printable, say
 
-COMMANDS = (check, filter_command, audit, review, ratings, train, evaluate)
+COMMANDS = (
+    check,
+    filter_command,
+    audit,
+    review,
+    ratings,
+    corpus,
+    train,
+    evaluate,
+    reproduce,
+    impact,
+)
 EXAMPLES = """\
 examples:
   evver check --text "No, this photo does not show a shark on a motorway"

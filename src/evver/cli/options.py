@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from evver import Assessment, Evidence, Verifier
 from evver.assessor import Assessor
@@ -46,6 +46,21 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def whole(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"expected a whole number, not {text!r}")
+    return int(text)
+
+
+def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of the options that the user set."""
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def add_device(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+
+
 def add_reading(parser: argparse.ArgumentParser, more_fields: str = "") -> None:
     group = parser.add_argument_group("reading")
     group.add_argument(
@@ -86,8 +101,8 @@ def dataset(arguments: argparse.Namespace, outputs: list[Path]) -> "Dataset":
     from evver.readers.datasets.dataset import Dataset
 
     names = ("dataset", "encoding", "format", "claims", "claim_date", "date_order")
-    given = {name: getattr(arguments, name) for name in names}
-    return Dataset(arguments.path, DatasetOptions(columns=dict(arguments.column), **given), outputs)
+    how = DatasetOptions(columns=dict(arguments.column), **given(arguments, *names))
+    return Dataset(arguments.path, how, outputs)
 
 
 def _column(text: str) -> tuple[str, str]:
@@ -131,10 +146,10 @@ def add_judging(parser: argparse.ArgumentParser) -> None:
 
 
 def assessor(arguments: argparse.Namespace) -> Assessor:
-    from evver.model.runtime import TextModel
+    from evver.model.base import load_model
 
     sources = None if arguments.no_sources else Sources(arguments.ratings)
-    return Assessor(TextModel(arguments.model, arguments.threads), sources)
+    return Assessor(load_model(arguments.model, arguments.threads), sources)
 
 
 def assess(arguments: argparse.Namespace, items: Iterable[Evidence]) -> Iterator[Assessment]:

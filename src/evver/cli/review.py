@@ -22,7 +22,7 @@ def add_to(commands: options.Commands) -> None:
     step.add_argument("--sample", type=Path, metavar="FILE", help="write a sample, .xlsx or .csv")
     step.add_argument("--corrections", type=Path, metavar="FILE", help="read it back, filled in")
     parser.add_argument("--size", type=options.positive, default=200, help="default: 200 rows")
-    parser.add_argument("--seed", type=options.positive, default=1, help="for another sample")
+    parser.add_argument("--seed", type=options.whole, default=0, help="for another sample")
 
 
 def run(arguments: argparse.Namespace) -> None:

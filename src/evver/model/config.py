@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from evver.errors import EvverError
 from evver.labels import LABELS, Label
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent / "bundled"
 CONFIG, WEIGHTS, TOKENIZER, CARD = "config.json", "model.onnx", "tokenizer.json", "card.md"
+ENCODER_CONFIG, ENCODER_WEIGHTS, HEADS = "encoder.json", "encoder.safetensors", "heads.safetensors"
 
 Array = NDArray[np.float64]
 
@@ -46,6 +47,19 @@ def softmax(logits: Array) -> Array:
     return shares
 
 
+UNCALIBRATED = Calibration([1], [1.0], [[0.0] * len(LABELS)])
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """How an EVVER-Net reads its frozen encoder."""
+
+    input: str
+    token: str
+    hidden: list[int]
+    domain_score: bool
+
+
 @dataclass(frozen=True)
 class ModelConfig:
     name: str
@@ -54,32 +68,50 @@ class ModelConfig:
     thresholds: dict[Label, float]
     """The probability from which each label counts as confident."""
     training: dict[str, Any] = field(default_factory=dict)
+    frozen: Frozen | None = None
+    """None for a model in ONNX, which is all that format version 1 knows."""
+
+    @property
+    def files(self) -> list[str]:
+        weights = [ENCODER_CONFIG, ENCODER_WEIGHTS, HEADS] if self.frozen else [WEIGHTS]
+        return [CONFIG, TOKENIZER, *weights]
 
     @classmethod
     def load(cls, folder: Path) -> "ModelConfig":
-        for name in (CONFIG, WEIGHTS, TOKENIZER):
-            if not (folder / name).is_file():
-                raise EvverError(f"{folder} is not a model folder: it has no {name}")
+        _require(folder, [CONFIG])
         try:
             data = json.loads((folder / CONFIG).read_bytes())
             version = data["format_version"]
-            if version == FORMAT_VERSION:
-                config = cls(
-                    name=str(data["name"]),
-                    max_tokens=int(data["max_tokens"]),
-                    calibration=Calibration(**data["calibration"]),
-                    thresholds={label: float(data["thresholds"][label]) for label in LABELS},
-                    training=data.get("training", {}),
-                )
-                config.calibration.apply(np.zeros((1, len(LABELS))), np.ones(1))
-                return config
+            config = cls._parse(data) if version in range(1, FORMAT_VERSION + 1) else None
         except (ValueError, KeyError, TypeError) as error:
             raise EvverError(f"{folder / CONFIG} is damaged: {error!r}") from error
-        raise EvverError(
-            f"{folder} has model format version {version}, and this evver reads "
-            f"version {FORMAT_VERSION}. Upgrade evver."
+        if config is None:
+            raise EvverError(
+                f"{folder} has model format version {version}, and this evver reads up to "
+                f"version {FORMAT_VERSION}. Upgrade evver."
+            )
+        _require(folder, config.files)
+        return config
+
+    @classmethod
+    def _parse(cls, data: dict[str, Any]) -> "ModelConfig":
+        config = cls(
+            name=str(data["name"]),
+            max_tokens=int(data["max_tokens"]),
+            calibration=Calibration(**data["calibration"]),
+            thresholds={label: float(data["thresholds"][label]) for label in LABELS},
+            training=data.get("training", {}),
+            frozen=Frozen(**data["frozen"]) if data.get("frozen") else None,
         )
+        config.calibration.apply(np.zeros((1, len(LABELS))), np.ones(1))
+        return config
 
     def save(self, folder: Path) -> None:
         data = {"format_version": FORMAT_VERSION, **asdict(self)}
         (folder / CONFIG).write_text(json.dumps(data, indent=2) + "\n", encoding="utf-8")
+
+
+def _require(folder: Path, names: list[str]) -> None:
+    for name in names:
+        if not (folder / name).is_file():
+            raise EvverError(f"{folder} is not a model folder: it has no {name}")

@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -12,24 +11,19 @@ from tokenizers import Tokenizer
 
 from evver.errors import EvverError
 from evver.labels import LABELS
-from evver.model.config import BUNDLED, CONFIG, TOKENIZER, WEIGHTS, Array, ModelConfig
+from evver.model.base import Model
+from evver.model.config import TOKENIZER, WEIGHTS, Array
 from evver.model.inputs import InputEncoder, Pair
 
 # Small enough that a batch's activations stay in the processor's cache.
 BATCH_TOKENS = 256
-MOST_DEFAULT_THREADS = 8
 
 
-class TextModel:
+class TextModel(Model):
     def __init__(
         self, folder: str | os.PathLike[str] | None = None, threads: int | None = None
     ) -> None:
-        if threads is not None and threads < 1:
-            raise EvverError("threads must be at least 1")
-        self.folder = BUNDLED if folder is None else Path(folder).expanduser()
-        self.config = ModelConfig.load(self.folder)
-        self.files = [self.folder / name for name in (CONFIG, WEIGHTS, TOKENIZER)]
-        self._threads = threads or min(_processors(), MOST_DEFAULT_THREADS)
+        super().__init__(folder, threads)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Whole batches go to our threads: faster than splitting small matrices, and safe to fork.
@@ -44,8 +38,10 @@ class TextModel:
         except Exception as error:  # neither library has a narrower base class
             raise EvverError(f"the model in {self.folder} is damaged: {error}") from error
 
+    def knows(self, word: str) -> bool:
+        return self.inputs.knows(word)
+
     def predict(self, pairs: Sequence[Pair]) -> Array:
-        """Calibrated probabilities: a row for each pair, a column for each label."""
         return self.config.calibration.apply(*self.logits(pairs))
 
     def logits(self, pairs: Sequence[Pair]) -> tuple[Array, Array]:
@@ -58,8 +54,8 @@ class TextModel:
             logits[batch] = self._session.run(None, {"ids": ids})[0]
 
         batches = _batches(encoded)
-        if min(len(batches), self._threads) > 1:
-            with ThreadPoolExecutor(self._threads) as pool:
+        if min(len(batches), self.threads) > 1:
+            with ThreadPoolExecutor(self.threads) as pool:
                 list(pool.map(run, batches))
         else:
             list(map(run, batches))
@@ -76,7 +72,3 @@ def _batches(encoded: list[list[int]]) -> list[list[int]]:
         size = max(1, BATCH_TOKENS // length)
         batches += [positions[i : i + size] for i in range(0, len(positions), size)]
     return batches
-
-
-def _processors() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -61,8 +61,7 @@ def minimise(
     optimizer.step(step)  # type: ignore[no-untyped-call]
 
 
-def fit_calibration(data: HeldOut, max_tokens: int) -> Calibration:
-    tokens = [max_tokens // 12, max_tokens // 4, max_tokens]
+def fit_calibration(data: HeldOut, tokens: list[int]) -> Calibration:
     blend = torch.tensor(Calibration(tokens, [], []).blend(data.lengths))
     logits, labels = torch.tensor(data.logits), torch.tensor(data.labels)
     weights = torch.tensor(data.weights / data.weights.sum())

@@ -1,23 +1,42 @@
-"""Labelled rows: loading them, and holding whole publishers out."""
+"""Labelled rows: loading them, splitting them, and holding whole publishers out."""
 
 import logging
+import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from evver.errors import EvverError
-from evver.fields import plain_name
+from evver.fields import Fields
 from evver.labels import CREDIBLE, FACT_CHECKED, LABELS, UNRELIABLE, label_id
 from evver.markup import plain_text
 from evver.model.inputs import Pair
-from evver.readers.base import ReadOptions, Record
+from evver.readers.base import ReadOptions, Record, located
 from evver.readers.detect import open_reader
+from evver.sources.address import parse, site_of
+from evver.sources.lookup import Sources
 
 FORMS = ("title", "snippet", "article")
 ARTICLE_CHARACTERS = 500
+SEED = 42
+_COLUMNS = Fields(
+    aliases={
+        "label": "label label_encoded",
+        "form": "form",
+        "publisher": "publisher domain",
+        "source": "source source_dataset",
+        "split": "split",
+        "score": "score domain_score MBFC_domain_score",
+    }
+)
+_SPLITS = {
+    "training": "train",
+    "val": "validation",
+    "valid": "validation",
+    "dev": "validation",
+    "testing": "test",
+}
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +51,51 @@ class Row:
     source: str = ""
     url: str = ""
     weight: float = 1.0
+    split: str = ""
+    score: float | None = None
+    """The paper's domain score, from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    train: list[Row]
+    validation: list[Row]
+    test: list[Row]
+    unseen: list[Row]
+    """Rows of publishers that occur in no other split."""
+
+    def splits(self) -> Iterator[tuple[str, list[Row]]]:
+        return ((field.name, getattr(self, field.name)) for field in fields(self))
+
+
+def load_corpus(
+    path: Path, options: ReadOptions | None = None, wanted: Sequence[str] | None = None
+) -> Corpus:
+    """A folder with a file for each split, or one file, which may have a `split` column."""
+    parts: dict[str, list[Row]] = {field.name: [] for field in fields(Corpus)}
+    if path.is_dir():
+        for name in wanted or parts:
+            paths = sorted(path.glob(f"{name}.*"))
+            if len(paths) > 1:
+                raise EvverError(f"{path} has several files named {name}; keep one")
+            parts[name] = load_rows(paths[0], options) if paths else []
+        if not parts["train"]:
+            raise EvverError(f"{path} is not a corpus folder: it needs train.parquet or train.csv")
+        return Corpus(**parts)
+    rows = load_rows(path, options)
+    if not any(row.split for row in rows):
+        log.info("%s has no split column; splitting 80/10/10 with seed %d", path, SEED)
+        names = random_splits([row.label for row in rows])
+        rows = [replace(row, split=name) for row, name in zip(rows, names, strict=True)]
+    for row in rows:
+        if row.split not in parts:
+            raise EvverError(
+                f"{path}: the row {(row.title or row.text)[:60]!r} has the split {row.split!r}; "
+                f"use {', '.join(parts)}"
+            )
+        parts[row.split].append(row)
+    require_classes(parts["train"], f"the train split of {path}")
+    return Corpus(**parts)
 
 
 def load_rows(path: Path, options: ReadOptions | None = None) -> list[Row]:
@@ -42,6 +106,9 @@ def load_rows(path: Path, options: ReadOptions | None = None) -> list[Row]:
     if len(usable) < len(rows):
         log.warning("%s: %d row(s) have no text and are left out", path, len(rows) - len(usable))
     require_classes(usable, str(path))
+    if any(row.score is not None and not 0 <= row.score <= 1 for row in usable):
+        # The scores are the paper's points, from -3 to 4, before it scales them.
+        return [r if r.score is None else replace(r, score=(r.score + 3) / 7) for r in usable]
     return usable
 
 
@@ -51,35 +118,87 @@ def require_classes(rows: Sequence[Row], what: str) -> None:
         raise EvverError(f"{what} has no rows labelled {' or '.join(missing)}")
 
 
+def read_label(written: str) -> int:
+    if (number := label_id(written)) is None:
+        raise EvverError(f"unknown label {written!r}; use {', '.join(LABELS)}")
+    return number
+
+
+def form_of(text: str) -> str:
+    return "article" if len(text) >= ARTICLE_CHARACTERS else "snippet" if text else "title"
+
+
+def publisher_of(url: str) -> str:
+    address = parse(url)
+    return site_of(address.host) if address else ""
+
+
 def _row(record: Record) -> Row:
-    cells = {
-        _column_name(key): str(value).strip()
-        for key, value in record.row.items()
-        if value is not None
-    }
-    label = cells.get("label") or cells.get("labelencoded")
-    if not label:
-        raise EvverError(f"{record.place}: no label. Columns found: {', '.join(record.row)}")
-    if (number := label_id(label)) is None:
-        raise EvverError(f"{record.place}: unknown label {label!r}; use {', '.join(LABELS)}")
+    cells = _COLUMNS.values(record.row)
+    with located(record.place):
+        if "label" not in cells:
+            raise EvverError(f"no label. Columns found: {', '.join(map(str, record.row))}")
+        label, score = read_label(cells["label"]), _score(cells.get("score"))
     title, text = plain_text(record.evidence.title), plain_text(record.evidence.text)
-    form = cells.get("form", "").lower()
-    if form not in FORMS:
-        form = "article" if len(text) >= ARTICLE_CHARACTERS else "snippet" if text else "title"
+    form, split = (cells.get(name, "").lower() for name in ("form", "split"))
     url = record.evidence.url or ""
     # A row of unknown origin counts as a publisher of its own.
-    publisher = cells.get("publisher") or cells.get("domain") or _host(url) or record.place
-    return Row(title, text, number, form, publisher.lower(), cells.get("source", ""), url)
+    publisher = cells.get("publisher") or publisher_of(url) or record.place.rpartition("/")[2]
+    return Row(
+        title,
+        text,
+        label,
+        form if form in FORMS else form_of(text),
+        publisher.lower(),
+        cells.get("source", ""),
+        url,
+        split=_SPLITS.get(split, split),
+        score=score,
+    )
 
 
-_column_name = lru_cache(maxsize=1024)(plain_name)
-
-
-def _host(url: str) -> str:
+def _score(written: str | None) -> float | None:
+    if written is None or written.lower() in ("nan", "none", "n/a", "na"):
+        return None
     try:
-        return (urlsplit(url).hostname or "").removeprefix("www.")
+        if -3 <= (score := float(written.replace(",", "."))) <= 4:
+            return score
     except ValueError:
-        return ""
+        pass
+    raise EvverError(f"the domain score {written!r} is not from 0 to 1, or from -3 to 4")
+
+
+def rated(corpus: Corpus, sources: Sources) -> Corpus:
+    """With a domain score for each row that has none and whose site is rated."""
+
+    def scored(row: Row) -> Row:
+        known = row.score is None and sources.tables and sources.look_up(row.url or row.publisher)
+        return replace(row, score=known.opinion.rating.score) if known and known.opinion else row
+
+    return Corpus(**{name: list(map(scored, rows)) for name, rows in corpus.splits()})
+
+
+def random_splits(labels: Sequence[int], seed: int = SEED) -> list[str]:
+    """80/10/10 in each class."""
+    names, rng = ["train"] * len(labels), random.Random(seed)
+    for label in range(len(LABELS)):
+        members = [i for i, own in enumerate(labels) if own == label]
+        rng.shuffle(members)
+        tenth = max(round(len(members) / 10), len(members) > 2)
+        for position, member in enumerate(members[: 2 * tenth]):
+            names[member] = "validation" if position < tenth else "test"
+    return names
+
+
+def with_validation(corpus: Corpus) -> Corpus:
+    """A corpus whose validation split lacks a class takes a tenth of its training rows."""
+    if len({row.label for row in corpus.validation}) == len(LABELS):
+        return corpus
+    names = random_splits([row.label for row in corpus.train])
+    moved = [row for row, name in zip(corpus.train, names, strict=True) if name == "validation"]
+    train = [row for row, name in zip(corpus.train, names, strict=True) if name != "validation"]
+    require_classes([*corpus.validation, *moved], "the corpus is too small: its validation split")
+    return replace(corpus, train=train, validation=[*corpus.validation, *moved])
 
 
 def views(rows: Sequence[Row], form: str) -> tuple[list[Row], list[Pair]]:

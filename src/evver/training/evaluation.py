@@ -8,8 +8,8 @@ import numpy as np
 
 from evver.labels import LABELS
 from evver.markdown import markdown_table
+from evver.model.base import Model
 from evver.model.config import Array
-from evver.model.runtime import TextModel
 from evver.training import metrics
 from evver.training.corpus import FORMS, Row, views
 from evver.training.metrics import Estimate
@@ -66,7 +66,7 @@ _MEASURES = {
 }
 
 
-def evaluate(model: TextModel, rows: Sequence[Row]) -> Evaluation:
+def evaluate(model: Model, rows: Sequence[Row]) -> Evaluation:
     forms = {}
     own_form: dict[int, Array] = {}
     for form in FORMS:

@@ -78,6 +78,22 @@ def add_ngrams(path: Path, ngrams: NGrams) -> None:
     onnx.save(graph.model(node("Add", [network, logits])), path)
 
 
+def add_correction(path: Path, weights: Array, bias: Array) -> None:
+    """Add a linear function of the pooled vector to an exported network's logits."""
+    model, graph = onnx.load(path), _Graph({})
+    logits = graph.reopen(model)
+    # Multiplied and summed, not a MatMul, whose rounding would depend on the batch.
+    pooled = graph.node("Unsqueeze", [pooled_name(model), graph.constant([1])])
+    products = graph.node("Mul", [pooled, graph.constant(weights.T.astype(np.float32))])
+    sums = graph.node("ReduceSum", [products, graph.constant([2])], keepdims=0)
+    shift = graph.node("Add", [sums, graph.constant(bias.astype(np.float32))])
+    onnx.save(graph.model(graph.node("Add", [logits, shift])), path)
+
+
+def pooled_name(model: onnx.ModelProto) -> str:
+    return next(str(node.output[0]) for node in model.graph.node if node.op_type == "ReduceMean")
+
+
 def _input_ranges(network: Network, samples: list[list[int]]) -> Ranges:
     """The least and greatest value that each input channel of each linear layer takes."""
     seen: dict[nn.Module, list[tuple[Tensor, Tensor]]] = defaultdict(list)

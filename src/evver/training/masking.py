@@ -24,7 +24,10 @@ def mask(rows: Sequence[Row], seed: int) -> tuple[list[Row], list[str]]:
     for row in rows:
         plain = replace(row, title=normalise(row.title), text=normalise(row.text))
         by_publisher[row.publisher].append(plain)
-    affixes = {name: _title_affixes(name, group) for name, group in by_publisher.items()}
+    affixes = {
+        name: _title_affixes(name, [row.title for row in group])
+        for name, group in by_publisher.items()
+    }
     names = sorted({a for found in affixes.values() for a in found if not _VERDICT.search(a)})
     names = names or ["News"]
     rng = random.Random(seed)
@@ -42,6 +45,13 @@ def mask(rows: Sequence[Row], seed: int) -> tuple[list[Row], list[str]]:
     return masked, names
 
 
+def without_site_name(publisher: str, titles: Sequence[str]) -> list[str]:
+    """One publisher's titles, without the likes of " - CNN"."""
+    titles = [title.replace(" – ", " - ").replace(" — ", " - ") for title in titles]
+    affixes = _title_affixes(publisher, titles)
+    return [_without_affixes(title, affixes) for title in titles]
+
+
 def _stem(publisher: str) -> str:
     return _letters(publisher.split(".")[0]).removeprefix("the")
 
@@ -50,11 +60,11 @@ def _letters(text: str) -> str:
     return re.sub(r"[^a-z0-9]", "", text.lower())
 
 
-def _title_affixes(publisher: str, rows: Sequence[Row]) -> set[str]:
+def _title_affixes(publisher: str, titles: Sequence[str]) -> set[str]:
     """The parts of titles, such as "CNN" in "... - CNN", that name the site."""
     counts: Counter[str] = Counter()
-    for row in rows:
-        parts = _SEPARATOR.split(row.title)
+    for title in titles:
+        parts = _SEPARATOR.split(title)
         if len(parts) > 1:
             counts.update(part for part in (parts[0], parts[-1]) if 1 < len(part) <= 40)
     stem = _stem(publisher)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from evver.labels import CREDIBLE, FACT_CHECKED, LABELS
 from evver.model.config import Array
+from evver.training.corpus import Row
 
 Ids = NDArray[np.int64]
 RESAMPLES = 500
@@ -66,3 +67,8 @@ def over_publishers(
             draws.append(measure(labels[rows], values[rows]))
     low, high = np.quantile(draws or [value], [0.025, 0.975])
     return Estimate(value, float(low), float(high))
+
+
+def accuracy_of(rows: Sequence[Row], probabilities: Array) -> Estimate:
+    labels = np.array([row.label for row in rows])
+    return over_publishers(balanced_accuracy, labels, probabilities, [r.publisher for r in rows])

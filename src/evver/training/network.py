@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from evver.errors import EvverError
 from evver.labels import LABELS
 
 HIDDEN = 256
@@ -44,3 +45,9 @@ def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def choose_device(name: str) -> str:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise EvverError("--device cuda: PyTorch finds no CUDA device")
+    return name if name != "auto" else "cuda" if torch.cuda.is_available() else "cpu"

@@ -1,0 +1,1 @@
+"""The paper's models, baselines and tables, and the experiment that it leaves open."""
