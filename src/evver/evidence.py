@@ -7,6 +7,7 @@ from evver.errors import EvverError
 
 MAX_CHARACTERS = 1_000_000
 """The most that an item's title, text and URL may hold together: some 150,000 words."""
+LONGEST_TEXT = 200_000
 
 DateLike = str | dt.date | None
 
@@ -38,3 +39,9 @@ class Evidence:
             raise EvverError(
                 f"the item has {size:,} characters; the limit for one is {MAX_CHARACTERS:,}"
             )
+
+
+def clipped(text: str) -> str:
+    """A long page's two ends, which are all that a model reads. For where refusing helps nobody."""
+    half = LONGEST_TEXT // 2
+    return text if len(text) <= LONGEST_TEXT else f"{text[:half]} ... {text[-half:]}"

@@ -1,6 +1,5 @@
 """An audit's folder: its files, their format version, and what the audit was made from."""
 
-import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,13 +10,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from evver import __version__
 from evver.assessor import Assessor
 from evver.errors import EvverError
 from evver.output import whole_file
 from evver.policy import Policy
+from evver.provenance import digest, digest_of_files, versions
 from evver.readers.datasets.dataset import Dataset
-from evver.sources.directory import DIRECTORY
 
 FORMAT_VERSION = 1
 SUMMARY, EVIDENCE, CLAIMS, REPORT = (
@@ -34,18 +32,11 @@ Json = dict[str, Any]
 
 def provenance(dataset: Dataset, assessor: Assessor, policy: Policy) -> Json:
     """Everything on which an audit's result depends."""
-    model, sources = assessor.model, assessor.sources
-    options = asdict(dataset.options) | {"dataset": dataset.format.name, "sources": bool(sources)}
+    options = asdict(dataset.options) | {"dataset": dataset.format.name}
     del options["claims"]  # it is among the inputs
-    made_from = {
-        "evver": {"version": __version__, "fact_checkers": digest_of_files([DIRECTORY])},
+    made_from = versions(assessor) | {
         "input": inputs(dataset),
-        "options": options,
-        "model": {"name": model.config.name, "sha256": digest_of_files(model.files)},
-        "ratings": [
-            {"name": str(t), "sha256": digest([t.kind, t.entries, t.aliases])}
-            for t in (sources.tables if sources else [])
-        ],
+        "options": options | {"sources": assessor.sources is not None},
         "policy": asdict(policy) | {"sha256": digest(asdict(policy))},
     }
     as_stored: Json = json.loads(json.dumps(made_from))
@@ -55,19 +46,6 @@ def provenance(dataset: Dataset, assessor: Assessor, policy: Policy) -> Json:
 def changes(old: Json, new: Json) -> str:
     names = {"evver": "version of evver"}
     return " and the ".join(names.get(key, key) for key in new if old.get(key) != new[key])
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
-def digest_of_files(paths: Sequence[Path]) -> str:
-    """For one file, its own SHA-256."""
-    digests = []
-    for path in paths:
-        with path.open("rb") as stream:
-            digests.append((path.name, hashlib.file_digest(stream, "sha256").hexdigest()))
-    return digests[0][1] if len(digests) == 1 else digest(digests)
 
 
 def inputs(dataset: Dataset) -> list[Json]:

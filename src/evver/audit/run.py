@@ -19,6 +19,7 @@ from evver.audit.tables import write_tables
 from evver.errors import EvverError
 from evver.policy import Policy
 from evver.progress import counter
+from evver.provenance import digest
 from evver.readers.datasets.base import Entry
 from evver.readers.datasets.dataset import Dataset
 
@@ -130,7 +131,7 @@ def _write(store: Store, dataset: Dataset, folder: Path, made_from: Json) -> Jso
         raise EvverError("the input changed during the audit; run the command again")
     stamp = {
         "format_version": files.FORMAT_VERSION,
-        "id": files.digest(made_from)[:12],
+        "id": digest(made_from)[:12],
         "made_from": made_from,
     }
     about = {"path": dataset.path.name, "name": kind.name, "title": kind.title, "note": kind.note}

@@ -10,6 +10,7 @@ from pathlib import Path
 from evver import Evidence, EvverError
 from evver.cli import options
 from evver.cli.terminal import Tally, print_row, progress, say
+from evver.explain import weighty_words
 
 
 def add_to(commands: options.Commands) -> None:
@@ -33,6 +34,7 @@ def add_to(commands: options.Commands) -> None:
     parser.add_argument("--text", help="check this text instead of a file")
     parser.add_argument("--url", help="the address that --text comes from")
     parser.add_argument("--json", action="store_true", help="print JSON Lines, an object an item")
+    parser.add_argument("--explain", action="store_true", help="add the words that weighed most")
     options.add_reading(parser)
     options.add_judging(parser)
 
@@ -47,16 +49,19 @@ def run(arguments: argparse.Namespace) -> None:
             waiting.append(evidence)
             yield evidence
 
-    tally = Tally()
-    assessments = options.assess(arguments, remembered())
+    tally, verifier = Tally(), options.verifier(arguments)
+    assessments = verifier.check_many(remembered(), options.claim_date(arguments))
     # Rows that scroll by are progress enough, and a bar would be drawn among them.
     for number, assessment in enumerate(progress(assessments, hide=sys.stdout.isatty()), 1):
         evidence = waiting.popleft()
         tally.add(assessment)
+        extra = {}
+        if arguments.explain:
+            extra["words"] = weighty_words(verifier._assessor.model, evidence, assessment)
         if arguments.json:
-            print(json.dumps(assessment.to_dict()))
+            print(json.dumps(assessment.to_dict() | extra))
         else:
-            print_row(number, evidence, assessment)
+            print_row(number, evidence, assessment, extra.get("words", []))
     if arguments.files:
         sys.stdout.flush()
         say(str(tally))

@@ -54,7 +54,8 @@ def run(arguments: argparse.Namespace) -> None:
         output: Any = whole_folder if is_folder else user_output
         outputs = {side: stack.enter_context(output(path)) for side, path in targets.items()}
         evidence = options.evidence(arguments, reader.records)
-        for assessment in progress(options.assess(arguments, evidence)):
+        verifier = options.verifier(arguments)
+        for assessment in progress(verifier.check_many(evidence, options.claim_date(arguments))):
             verdicts.append(assessment.keep)
             tally.add(assessment)
         for side, out in outputs.items():

@@ -9,7 +9,19 @@ import sys
 from collections.abc import Sequence
 
 from evver import EvverError, __version__
-from evver.cli import audit, check, corpus, evaluate, impact, ratings, reproduce, review, train
+from evver.cli import (
+    audit,
+    check,
+    corpus,
+    evaluate,
+    impact,
+    mcp,
+    ratings,
+    reproduce,
+    review,
+    serve,
+    train,
+)
 from evver.cli import filter as filter_command
 from evver.cli.terminal import printable, say
 
@@ -19,6 +31,8 @@ COMMANDS = (
     audit,
     review,
     ratings,
+    serve,
+    mcp,
     corpus,
     train,
     evaluate,

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from evver import Assessment, Evidence, Verifier
+from evver import Evidence, EvverError, Policy, Verifier
 from evver.assessor import Assessor
+from evver.evidence import DateLike
 from evver.fields import ALIASES, Fields
-from evver.flags.dates import settled
+from evver.flags.dates import read_date, settled
 from evver.policy import BUILT_IN
 from evver.readers.base import ReadOptions, Record
-from evver.sources.lookup import Sources
 
 if TYPE_CHECKING:
     from evver.readers.datasets.dataset import Dataset
+    from evver.server.job import Reader
 
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
 else:
@@ -146,22 +147,32 @@ def add_judging(parser: argparse.ArgumentParser) -> None:
 
 
 def assessor(arguments: argparse.Namespace) -> Assessor:
-    from evver.model.base import load_model
-
-    sources = None if arguments.no_sources else Sources(arguments.ratings)
-    return Assessor(load_model(arguments.model, arguments.threads), sources)
+    return verifier(arguments)._assessor
 
 
-def assess(arguments: argparse.Namespace, items: Iterable[Evidence]) -> Iterator[Assessment]:
-    verifier = Verifier(
+def request_reader(arguments: argparse.Namespace, most_items: int = 1000) -> "Reader":
+    from evver.server.job import Reader
+
+    if arguments.claim_date and not read_date(arguments.claim_date):
+        raise EvverError("can't read --claim-date; write it as YYYY-MM-DD")
+    return Reader(
+        Policy.load(arguments.policy), arguments.claim_date, arguments.date_order, most_items
+    )
+
+
+def verifier(arguments: argparse.Namespace) -> Verifier:
+    return Verifier(
         arguments.model,
         arguments.ratings,
         not arguments.no_sources,
         arguments.policy,
         threads=arguments.threads,
     )
+
+
+def claim_date(arguments: argparse.Namespace) -> DateLike:
     [claim] = settled(lambda: [Evidence(claim_date=arguments.claim_date)], arguments.date_order)
-    return verifier.check_many(items, claim.claim_date)
+    return claim.claim_date
 
 
 def evidence(

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from evver import Assessment, Evidence
+from evver.explain import Word
 from evver.labels import LABELS
 from evver.markup import plain_text
 
@@ -38,7 +39,7 @@ def progress(items: Iterable[T], hide: bool = False) -> Iterable[T]:
     return counted
 
 
-def print_row(number: int, evidence: Evidence, assessment: Assessment) -> None:
+def print_row(number: int, evidence: Evidence, assessment: Assessment, words: list[Word]) -> None:
     """One item of the table. Rows are printed as they come, so no width depends on the data."""
     if number == 1:
         print(_HEADER)
@@ -51,9 +52,13 @@ def print_row(number: int, evidence: Evidence, assessment: Assessment) -> None:
     probability = f"{probabilities[label]:.2f}" if label and probabilities else "-"
     verdict = "keep" if assessment.keep else "reject"
     print(f"{number:>4}  {verdict:<7}  {label or '-':<12}  {probability:<4}  {shown}")
-    for note in [*assessment.reasons, *filter(None, [", ".join(assessment.flags)])]:
-        flags = "flags: " * (note not in assessment.reasons)
-        for line in textwrap.wrap(f"- {flags}{printable(note)}", width, subsequent_indent="  "):
+    notes = list(assessment.reasons)
+    if assessment.flags:
+        notes.append(f"flags: {', '.join(assessment.flags)}")
+    if words:
+        notes.append("words: " + ", ".join(f"{w['word']} ({w['weight']:+.1f})" for w in words))
+    for note in notes:
+        for line in textwrap.wrap(f"- {printable(note)}", width, subsequent_indent="  "):
             print(_INDENT + line)
 
 

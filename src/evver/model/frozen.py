@@ -58,7 +58,7 @@ class FrozenEncoder:
             cause = str(error).strip().partition("\n")[0]
             raise EvverError(f"can't use the encoder {name}: {cause}") from error
         # T5 has no such token, and CLIP's attention is causal: only the last token saw the text.
-        first = words("a")["input_ids"][0] == words.cls_token_id
+        first = words.backend_tokenizer.encode("a").tokens[0] in (words.cls_token, "[CLS]")
         # RoBERTa's family counts positions from 2.
         positions = getattr(config, "max_position_embeddings", max_tokens)
         positions -= 2 * hasattr(getattr(network, "embeddings", None), "padding_idx")

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from support import write
 
 from evver import EvverError
+from evver.evidence import LONGEST_TEXT
 from evver.readers.datasets import documents
-from evver.readers.datasets.base import LONGEST_TEXT, DatasetOptions
+from evver.readers.datasets.base import DatasetOptions
 from evver.readers.datasets.dataset import Dataset
 from evver.readers.file import InputFile
 

@@ -9,11 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, ClassVar, NamedTuple
 
-from evver.evidence import DateLike, Evidence
+from evver.evidence import DateLike, Evidence, clipped
 from evver.readers.file import InputFile
-
-LONGEST_TEXT = 200_000
-"""A longer page keeps its two ends, which are all that a model reads."""
 
 _SPLIT = re.compile(r"(?<![a-z])(?:train|dev|val|test)(?:ing|id|idation)?(?![a-z])")
 
@@ -116,11 +113,6 @@ def text_of(value: Any) -> str:
     if isinstance(value, list):
         return " ".join(filter(None, map(text_of, value)))
     return "" if value is None else str(value).strip()
-
-
-def clipped(text: str) -> str:
-    half = LONGEST_TEXT // 2
-    return text if len(text) <= LONGEST_TEXT else f"{text[:half]} ... {text[-half:]}"
 
 
 def item(title: Any = None, text: Any = None, url: Any = None) -> Evidence:

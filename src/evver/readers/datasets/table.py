@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from evver.errors import EvverError
-from evver.evidence import Evidence
+from evver.evidence import Evidence, clipped
 from evver.fields import ALIASES, CONTENT, Fields
 from evver.readers.base import Reader, ReadOptions, located
-from evver.readers.datasets.base import Claim, Entry, Glance, Target, clipped
+from evver.readers.datasets.base import Claim, Entry, Glance, Target
 from evver.readers.datasets.documents import Found, JsonPart, items_in, slots
 from evver.readers.detect import detect_format, reader_for
 from evver.readers.file import InputFile

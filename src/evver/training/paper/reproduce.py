@@ -14,11 +14,12 @@ import numpy as np
 
 from evver import __version__
 from evver.assessor import Assessor
-from evver.audit.folder import Json, digest, digest_of_files, inputs, write_json
+from evver.audit.folder import Json, inputs, write_json
 from evver.errors import EvverError
 from evver.evidence import Evidence
 from evver.labels import LABELS
 from evver.output import whole_file
+from evver.provenance import digest, versions
 from evver.readers.datasets.dataset import Dataset
 from evver.training.corpus import (
     SEED,
@@ -92,8 +93,7 @@ class _Run:
             kind: fingerprint({}, [row for _, rows in part.splits() for row in rows])
             for kind, part in self.parts.items()
         }
-        tables = assessor.sources.tables if assessor.sources else []
-        self._model = [digest_of_files(assessor.model.files), digest([t.entries for t in tables])]
+        self._model = versions(assessor)
         self._datasets = [Dataset(path) for path in plan.audits]
         (folder / "steps").mkdir(parents=True, exist_ok=True)
 
