@@ -38,6 +38,7 @@ class Verifier:
         policy: str | os.PathLike[str] | Policy = "balanced",
         *,
         threads: int | None = None,
+        device: str = "cpu",
     ) -> None:
         """`ratings` replaces the installed tables. `sources=False` judges the text alone."""
         # Imported here so that `import evver` and `evver --help` stay quick.
@@ -45,7 +46,7 @@ class Verifier:
 
         self.policy = Policy.load(policy)
         known = Sources(ratings) if sources else None
-        self._assessor = Assessor(load_model(model, threads), known)
+        self._assessor = Assessor(load_model(model, threads, device), known)
 
     def check(self, item: object, claim_date: DateLike = None) -> Assessment:
         """Assess a string, an `Evidence`, or a dict with such keys."""

@@ -46,6 +46,8 @@ class _Actor:
 
 
 def on_ray(chunks: Iterable[str], assessor: Assessor, policy: Policy) -> Iterator[str]:
+    if assessor.model.device != "cpu":
+        raise EvverError("--engine ray runs on CPUs; leave out --device")
     model = {path.name: path.read_bytes() for path in assessor.model.files}
     tables = assessor.sources.tables if assessor.sources else None
     with _cluster() as ray:

@@ -27,6 +27,6 @@ def run(arguments: argparse.Namespace) -> None:
     from evver.training.corpus import load_rows
     from evver.training.evaluation import evaluate
 
-    model = load_model(arguments.model, arguments.threads)
+    model = load_model(arguments.model, arguments.threads, arguments.device)
     figures = evaluate(model, load_rows(arguments.file, options.read_options(arguments)))
     print(json.dumps(figures.to_dict()) if arguments.json else figures.to_markdown())

@@ -113,10 +113,12 @@ def _column(text: str) -> tuple[str, str]:
     return field.strip().lower(), name
 
 
-def add_model(parser: argparse.ArgumentParser) -> None:
+def add_model(parser: argparse.ArgumentParser, device: bool = True) -> None:
     group = parser.add_argument_group("model")
     group.add_argument("--model", type=Path, metavar="FOLDER", help="instead of the bundled model")
     group.add_argument("--threads", type=positive, metavar="N", help="default: the cores, up to 8")
+    if device:
+        group.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
 
 
 def add_ratings(parser: argparse._ActionsContainer) -> None:
@@ -167,6 +169,7 @@ def verifier(arguments: argparse.Namespace) -> Verifier:
         not arguments.no_sources,
         arguments.policy,
         threads=arguments.threads,
+        device=arguments.device,
     )
 
 

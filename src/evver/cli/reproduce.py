@@ -47,7 +47,7 @@ def add_to(commands: options.Commands) -> None:
     )
     options.add_device(parser)
     options.add_ratings(parser)
-    options.add_model(parser)
+    options.add_model(parser, device=False)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -14,9 +14,14 @@ MOST_DEFAULT_THREADS = 8
 
 
 class Model(ABC):
-    def __init__(self, folder: str | os.PathLike[str] | None, threads: int | None) -> None:
+    def __init__(
+        self, folder: str | os.PathLike[str] | None, threads: int | None, device: str
+    ) -> None:
         if threads is not None and threads < 1:
             raise EvverError("threads must be at least 1")
+        if device not in ("cpu", "cuda"):
+            raise EvverError(f"unknown device {device!r}; use cpu or cuda")
+        self.device = device
         self.folder = _folder(folder)
         self.config = ModelConfig.load(self.folder)
         self.files = [self.folder / name for name in self.config.files]
@@ -37,14 +42,16 @@ class Model(ABC):
         return self.predict(pairs), None
 
 
-def load_model(folder: str | os.PathLike[str] | None = None, threads: int | None = None) -> Model:
+def load_model(
+    folder: str | os.PathLike[str] | None = None, threads: int | None = None, device: str = "cpu"
+) -> Model:
     if ModelConfig.load(_folder(folder)).frozen:
         with needs("training"):
             from evver.model.evver_net import EvverNet
-        return EvverNet(folder, threads)
+        return EvverNet(folder, threads, device)
     from evver.model.runtime import TextModel
 
-    return TextModel(folder, threads)
+    return TextModel(folder, threads, device)
 
 
 def _folder(folder: str | os.PathLike[str] | None) -> Path:

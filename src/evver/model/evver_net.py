@@ -49,8 +49,12 @@ def with_scores(vectors: Vectors, scores: Sequence[float]) -> Vectors:
 class EvverNet(Model):
     """Its calibration is part of each head's last layer."""
 
-    def __init__(self, folder: str | os.PathLike[str] | None, threads: int | None = None) -> None:
-        super().__init__(folder, threads)
+    def __init__(
+        self, folder: str | os.PathLike[str] | None, threads: int | None, device: str
+    ) -> None:
+        super().__init__(folder, threads, device)
+        if device == "cuda" and not torch.cuda.is_available():
+            raise EvverError("device cuda: PyTorch finds no CUDA device")
         assert self.config.frozen
         self._settings = settings = self.config.frozen
         if threads:
@@ -64,8 +68,7 @@ class EvverNet(Model):
             self._heads.load_state_dict(load_file(self.folder / HEADS))
         except Exception as error:  # four libraries, with no common base class
             raise EvverError(f"the model in {self.folder} is damaged: {error}") from error
-        if torch.cuda.is_available():
-            self._encoder.network.cuda()
+        self._encoder.network.to(device)
         # The language flag needs English words, which a vocabulary of word pieces may not have.
         self._english = Tokenizer.from_file(str(BUNDLED / TOKENIZER))
 

@@ -128,7 +128,9 @@ def _read_job(reader: Reader, data: bytes, query: dict[str, str], raw: bool) -> 
         raise EvverError(f"the body is not valid JSON: {error}") from None
     if not isinstance(body, dict):
         body = {"items": body} if not raw else {"response": body}
-    options = [body.pop(key, query.get(key)) for key in _OPTIONS]
+    # A search response may have a list or an object under one of these names.
+    own = [key for key in _OPTIONS if raw and isinstance(body.get(key), list | dict)]
+    options = [query.get(k) if k in own else body.pop(k, query.get(k)) for k in _OPTIONS]
     if body.keys() == {"items"}:
         return reader.items(body["items"], *options)
     if not raw:

@@ -1,0 +1,38 @@
+"""Loads an encoder to fine-tune."""
+
+from typing import Any
+
+import torch
+import transformers
+from tokenizers import Tokenizer
+
+from evver.errors import EvverError
+from evver.model.frozen import quiet_transformers
+from evver.training.recipe import REVISIONS
+
+
+def pretrained(name: str, layers: int | None = None) -> tuple[Any, Tokenizer]:
+    """From a folder, or downloaded by its Hugging Face name. `layers` keeps only the first."""
+    library: Any = transformers
+    quiet_transformers()
+    where = {"revision": REVISIONS.get(name, "main"), "trust_remote_code": False}
+    try:
+        config = library.AutoConfig.from_pretrained(name, **where)
+        if config.model_type not in ("bert", "roberta") or config.hidden_act != "gelu":
+            raise ValueError("only BERT and RoBERTa are fine-tuned; add --input to use it frozen")
+        # Dropout inside the encoder is slow on a CPU; tokens are dropped instead.
+        config.hidden_dropout_prob = config.attention_probs_dropout_prob = 0.0
+        config.num_hidden_layers = min(config.num_hidden_layers, layers or config.num_hidden_layers)
+        encoder = library.AutoModel.from_pretrained(
+            name,
+            config=config,
+            use_safetensors=True,
+            attn_implementation="eager",
+            add_pooling_layer=False,
+            dtype=torch.float32,
+            **where,
+        )
+        tokenizer = library.AutoTokenizer.from_pretrained(name, **where)
+    except (OSError, ValueError) as error:
+        raise EvverError(f"can't use the encoder {name}: {error}") from error
+    return encoder, tokenizer.backend_tokenizer
