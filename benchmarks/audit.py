@@ -1,4 +1,4 @@
-"""Time and peak memory of `evver audit` at two sizes, on distinct snippets.
+"""Time and peak memory of `evver audit` at two sizes, on distinct items.
 
 python benchmarks/audit.py CORPUS/validation.parquet
 """
@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[50_000, 500_000])
     parser.add_argument("--engine", default="local")
+    parser.add_argument("--titles", action="store_true", help="without their snippets")
     arguments = parser.parse_args()
     rows = [row for row in load_rows(arguments.file) if row.form == "snippet"]
     for size in arguments.sizes:
@@ -28,7 +29,8 @@ def main() -> None:
             with path.open("w") as stream:
                 for n in range(size):
                     row = rows[n % len(rows)]
-                    item = {"title": row.title, "text": f"{row.text} {n}", "url": row.url}
+                    item = {"title": f"{row.title} {n}", "url": row.url}
+                    item["text"] = None if arguments.titles else row.text
                     claim = {
                         "claim": f"Claim {n // 10}",
                         "label": n // 10 % 3,

@@ -8,27 +8,21 @@ import torch
 from support import HOAX, LEAK, NEWS, write
 
 from evver import EvverError, Verifier
-from evver.model.config import UNCALIBRATED, softmax
+from evver.model.config import BUNDLED
 from evver.model.inputs import InputEncoder
 from evver.model.runtime import TextModel
-from evver.training import fit, pipeline, teaching
-from evver.training.calibration import HeldOut
-from evver.training.cascade import choose_bars, exit_taken
-from evver.training.export import Cascade, export, input_ranges
-from evver.training.network import Network, pad
+from evver.training import fit, pipeline
+from evver.training.export import add_ngrams, export
+from evver.training.network import pad
 from evver.training.ngrams import BUCKETS, NGrams
-from evver.training.pretrained import pretrained
 from evver.training.recipe import Recipe
 
 
 def test_training_learns_resumes_and_is_seeded(tiny_corpus, tiny_encoder, tmp_path, monkeypatch):
-    recipe = Recipe(tiny_encoder, examples=1200, learning_rate=3e-3, max_tokens=48)
-    recipe = replace(recipe, teacher=tiny_encoder, teacher_examples=200)
-    tiny_corpus = shutil.copytree(tiny_corpus, tmp_path / "corpus")
-    write(tiny_corpus, "unlabelled.csv", f"title,text\n{NEWS},{NEWS}\n")
-    monkeypatch.setattr(teaching, "ROUND_EXAMPLES", 400)
-    monkeypatch.setattr(teaching, "QUANTISATION_SAMPLES", 40)
-    monkeypatch.setattr(pipeline, "BATCH_TOKENS", 128)
+    recipe = Recipe(encoder=tiny_encoder, examples=1200, learning_rate=3e-3, max_tokens=48)
+    monkeypatch.setattr(fit, "ROUND_EXAMPLES", 400)
+    monkeypatch.setattr(fit, "BATCH_TOKENS", 128)
+    monkeypatch.setattr(pipeline, "QUANTISATION_SAMPLES", 40)
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     figures = pipeline.train(tiny_corpus, whole, recipe, "cpu")
     assert figures.forms["title"].measures["accuracy"].value > 0.9
@@ -38,7 +32,7 @@ def test_training_learns_resumes_and_is_seeded(tiny_corpus, tiny_encoder, tmp_pa
 
     def interrupted(self, number, rounds):
         started.append(number)
-        if started == [0, 0, 1]:  # the teacher has one round
+        if started == [0, 1]:
             raise KeyboardInterrupt
         return one_round(self, number, rounds)
 
@@ -48,7 +42,7 @@ def test_training_learns_resumes_and_is_seeded(tiny_corpus, tiny_encoder, tmp_pa
     with pytest.raises(EvverError, match="other settings"):
         pipeline.train(tiny_corpus, broken, replace(recipe, seed=1), "cpu")
     pipeline.train(tiny_corpus, broken, recipe, "cpu")
-    assert started == [0, 0, 1, 1, 2]
+    assert started == [0, 1, 1, 2]
     assert {p.name: p.read_bytes() for p in broken.iterdir()} == {
         p.name: p.read_bytes() for p in whole.iterdir()
     }
@@ -56,62 +50,30 @@ def test_training_learns_resumes_and_is_seeded(tiny_corpus, tiny_encoder, tmp_pa
         pipeline.train(tiny_corpus, whole, recipe, "cpu")
 
 
-@pytest.fixture(scope="module")
-def exported(tiny_encoder, tmp_path_factory):
-    """Exports a random network with two early exits, and gives its logits for some texts."""
-    encoder, tokenizer = pretrained(tiny_encoder)
+def test_the_export_computes_what_the_network_does(tiny_encoder, tmp_path):
+    network, tokenizer = pipeline._pretrained(Recipe(encoder=tiny_encoder))
     torch.manual_seed(0)
-    network = Network(encoder, (0, 1)).eval()
     for layer in network.modules():
         if isinstance(layer, torch.nn.Linear):
-            torch.nn.init.normal_(layer.weight, std=2 * layer.in_features**-0.5)
+            torch.nn.init.normal_(layer.weight, std=layer.in_features**-0.5)
     rng, words = random.Random(0), f"{LEAK} {NEWS} {HOAX}".split()
-    pairs = [("", " ".join(rng.choices(words, k=rng.randint(1, 9)))) for _ in range(60)]
-    ids, folder = InputEncoder(tokenizer).encode(pairs, 256), tmp_path_factory.mktemp("export")
-    teaching.stage(folder, tokenizer, 256, strip_site_names=False)
-    ranges = input_ranges(network, ids)
+    pairs = [("", " ".join(rng.choices(words, k=rng.randint(1, 20)))) for _ in range(60)]
+    ids = InputEncoder(tokenizer).encode(pairs, 256)
+    folder = shutil.copytree(BUNDLED, tmp_path / "model")
+    export(network, ids, 256, folder / "model.onnx")
+    tokenizer.save(str(folder / "tokenizer.json"))
+    expected = network(*pad(ids, torch.device("cpu"))).detach().numpy()
+    error = np.abs(TextModel(folder).logits(pairs)[0] - expected).mean()
+    assert error < 0.15 * expected.std(axis=0).mean()
 
-    def logits(ngrams=None, sure=None):
-        export(
-            network,
-            ranges,
-            256,
-            folder / "model.onnx",
-            ngrams,
-            sure and Cascade(UNCALIBRATED, sure),
-        )
-        return TextModel(folder).logits(pairs)[0]
-
-    exact = [exit.detach().numpy() for exit in network(*pad(ids, torch.device("cpu")))]
-    return logits, exact, ids
-
-
-def test_the_export_computes_what_the_network_does(exported):
-    logits, exact, ids = exported
-    assert np.abs(logits() - exact[-1]).mean() < 0.15 * exact[-1].std(axis=0).mean()
-    values = np.random.default_rng(0)
-    ngrams = NGrams(values.uniform(0, 9, BUCKETS), values.normal(size=(BUCKETS, 3)), 0.4)
-    assert logits(ngrams) - logits() == pytest.approx(ngrams.logits(ids)[0], abs=0.01)
-
-
-def test_each_item_leaves_by_the_first_exit_that_is_sure(exported):
-    logits, _, _ = exported
-    ngrams = NGrams(np.ones(BUCKETS), np.random.default_rng(0).normal(size=(BUCKETS, 3)))
-    exits = np.array([logits(ngrams, sure) for sure in ([0, 2], [2, 0], [2, 2])])
-    shares = np.array(list(map(softmax, exits)))
-    bars = np.median(shares.max(axis=2), axis=1)[:2].tolist()
-    taken = exit_taken(shares, bars)
-    assert set(taken) == {0, 1, 2}
-    assert logits(ngrams, bars) == pytest.approx(exits[taken, np.arange(len(taken))], abs=1e-5)
-
-
-def test_an_exit_is_used_only_as_far_as_it_agrees():
-    labels = np.arange(300) % 3
-    right = 4.0 * np.eye(3)[labels]
-    unsure_and_wrong = np.where(np.arange(300)[:, None] < 150, right, np.roll(right, 1, axis=1) / 4)
-    data = HeldOut(right, np.ones(300), labels, np.ones(300))
-    assert choose_bars([unsure_and_wrong, right], [1, 3], data, UNCALIBRATED) == [0.6]
-    assert choose_bars([np.roll(right, 1, axis=1), right], [1, 3], data, UNCALIBRATED) == [2.0]
+    before, random_values = TextModel(folder).logits(pairs)[0], np.random.default_rng(0)
+    ngrams = NGrams(
+        random_values.uniform(0, 9, BUCKETS), random_values.normal(size=(BUCKETS, 3)), 0.4
+    )
+    add_ngrams(folder / "model.onnx", ngrams)
+    assert TextModel(folder).logits(pairs)[0] - before == pytest.approx(
+        ngrams.logits(ids)[0], abs=0.01
+    )
 
 
 def test_train_and_evaluate_commands(evver, tiny_corpus, tiny_encoder, tmp_path):

@@ -70,7 +70,6 @@ class ModelConfig:
     training: dict[str, Any] = field(default_factory=dict)
     frozen: Frozen | None = None
     """None for a model in ONNX, which is all that format version 1 knows."""
-    strip_site_names: bool = False
 
     @property
     def files(self) -> list[str]:
@@ -103,7 +102,6 @@ class ModelConfig:
             thresholds={label: float(data["thresholds"][label]) for label in LABELS},
             training=data.get("training", {}),
             frozen=Frozen(**data["frozen"]) if data.get("frozen") else None,
-            strip_site_names=bool(data.get("strip_site_names")),
         )
         config.calibration.apply(np.zeros((1, len(LABELS))), np.ones(1))
         return config

@@ -4,51 +4,35 @@ import copy
 import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from evver.model.inputs import InputEncoder, Pair
-from evver.training.devices import has_bf16
-from evver.training.network import Network, pad
+from evver.model.inputs import InputEncoder
+from evver.training.network import Network, has_bf16, pad
+from evver.training.recipe import Recipe
+from evver.training.sampling import Sampler
 
+ROUND_EXAMPLES = 5_000
+BATCH_TOKENS = 1024
 # Each batch holds one length. A step joins several, so that it sees titles and articles alike.
 BATCHES_PER_STEP = 3
 WARM_UP = 0.05
-EARLY_EXIT_WEIGHT = 0.3
+DROP_TOKEN = 0.05
 
-Lesson = tuple[Pair, list[float]]
-"""An input, and the probabilities to learn for it."""
-Lessons = Callable[[int, random.Random], Sequence[Lesson]]
-"""Gives a round's lessons, from its number."""
-Batch = tuple[list[list[int]], list[list[float]]]
-
-
-class Schedule(NamedTuple):
-    rounds: int
-    learning_rate: float
-    max_tokens: int
-    batch_tokens: int
-    seed: int
-    drop_token: float = 0.02
+Batch = tuple[list[list[int]], list[int]]
 
 
 class Trainer:
     def __init__(
-        self,
-        network: Network,
-        inputs: InputEncoder,
-        lessons: Lessons,
-        schedule: Schedule,
-        device: str,
+        self, network: Network, inputs: InputEncoder, sampler: Sampler, recipe: Recipe, device: str
     ) -> None:
         self._device = torch.device(device)
         self._network = network.to(self._device)
-        self._inputs, self._lessons, self._schedule = inputs, lessons, schedule
+        self._inputs, self._sampler, self._recipe = inputs, sampler, recipe
         # Passes run on a bf16 copy: faster than autocast, while updates keep fp32's precision.
         self._working = copy.deepcopy(network).train()
         if has_bf16(self._device):
@@ -58,7 +42,7 @@ class Trainer:
         self._optimizer = torch.optim.AdamW(self._trained.values(), weight_decay=0.01, fused=True)
 
     def run(self, checkpoint: Path, report: Callable[[str], None]) -> None:
-        rounds = self._schedule.rounds
+        rounds = math.ceil(self._recipe.examples / ROUND_EXAMPLES)
         done = self._resume(checkpoint) if checkpoint.exists() else 0
         for number in range(done, rounds):
             loss = self._round(number, rounds)
@@ -67,28 +51,27 @@ class Trainer:
 
     def _round(self, number: int, rounds: int) -> float:
         # Seeding each round makes a resumed run equal to an unbroken one.
-        rng = random.Random(f"{self._schedule.seed}/{number}")
+        rng = random.Random(f"{self._recipe.seed}/{number}")
         torch.manual_seed(rng.getrandbits(32))
-        batches = self._batches(self._lessons(number, rng), rng)
+        batches = self._batches(math.ceil(self._recipe.examples / rounds), rng)
         losses = []
         for start in range(0, len(batches), BATCHES_PER_STEP):
             progress = (number + (start + 1) / len(batches)) / rounds
             rate = min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
-            self._optimizer.param_groups[0]["lr"] = self._schedule.learning_rate * max(rate, 0)
+            self._optimizer.param_groups[0]["lr"] = self._recipe.learning_rate * max(rate, 0)
             losses.append(self._step(batches[start : start + BATCHES_PER_STEP]))
         return sum(losses) / len(losses)
 
-    def _batches(self, lessons: Sequence[Lesson], rng: random.Random) -> list[Batch]:
-        pairs, labels = zip(*lessons, strict=True)
-        by_length: dict[int, list[tuple[list[int], list[float]]]] = defaultdict(list)
-        encoded = self._inputs.encode(pairs, self._schedule.max_tokens)
+    def _batches(self, count: int, rng: random.Random) -> list[Batch]:
+        pairs, labels = zip(*(self._sampler.draw(rng) for _ in range(count)), strict=True)
+        by_length: dict[int, list[tuple[list[int], int]]] = defaultdict(list)
+        encoded = self._inputs.encode(pairs, self._recipe.max_tokens)
         for ids, label in zip(encoded, labels, strict=True):
-            inner = (i for i in ids[1:-1] if rng.random() > self._schedule.drop_token)
-            ids = [ids[0], *inner, ids[-1]]
+            ids = [ids[0], *(i for i in ids[1:-1] if rng.random() > DROP_TOKEN), ids[-1]]
             by_length[math.ceil(len(ids) / 8) * 8].append((ids, label))
         batches: list[Batch] = []
         for length, examples in sorted(by_length.items()):
-            size = max(1, self._schedule.batch_tokens // length)
+            size = max(1, BATCH_TOKENS // length)
             for start in range(0, len(examples), size):
                 part = examples[start : start + size]
                 batches.append(([ids for ids, _ in part], [label for _, label in part]))
@@ -105,12 +88,12 @@ class Trainer:
         total = sum(w * len(labels) for w, (_, labels) in zip(weights, batches, strict=True))
         mean_loss = 0.0
         for weight, (ids, labels) in zip(weights, batches, strict=True):
-            targets = torch.tensor(labels, device=self._device)
-            *early, last = (
-                torch.nn.functional.cross_entropy(logits, targets, reduction="sum")
-                for logits in self._working(*pad(ids, self._device))
-            )
-            loss = (last + EARLY_EXIT_WEIGHT * sum(early)) * (weight / total)
+            loss = torch.nn.functional.cross_entropy(
+                self._working(*pad(ids, self._device)),
+                torch.tensor(labels, device=self._device),
+                label_smoothing=0.05,
+                reduction="sum",
+            ) * (weight / total)
             torch.autograd.backward(loss)
             mean_loss += loss.item()
         for working, master in zip(self._copies, self._trained.values(), strict=True):

@@ -1,43 +1,37 @@
-"""From a corpus to a fine-tuned model folder."""
+"""From a corpus folder to a model folder."""
 
 import logging
+import random
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import torch
+import transformers
+from tokenizers import Tokenizer
 
-from evver.markup import plain_text
-from evver.model.config import CARD, UNCALIBRATED, WEIGHTS, Array, ModelConfig
-from evver.model.inputs import InputEncoder, Pair
+from evver.errors import EvverError
+from evver.labels import LABELS
+from evver.model.config import CARD, TOKENIZER, UNCALIBRATED, WEIGHTS, Array, ModelConfig
+from evver.model.frozen import quiet_transformers
+from evver.model.inputs import InputEncoder
 from evver.model.runtime import TextModel
-from evver.readers.detect import open_reader
-from evver.training import calibration, teaching
+from evver.training import calibration
 from evver.training.card import card
-from evver.training.cascade import choose_bars, exit_taken
-from evver.training.corpus import (
-    Row,
-    held_out_publishers,
-    load_corpus,
-    publisher_of,
-    require_classes,
-)
-from evver.training.devices import choose_device
+from evver.training.corpus import Row, held_out_publishers, load_corpus, require_classes
 from evver.training.evaluation import Evaluation, evaluate
-from evver.training.export import Cascade, export, input_ranges
-from evver.training.fit import Schedule, Trainer
-from evver.training.graph import Ranges
+from evver.training.export import add_ngrams, export
+from evver.training.fit import Trainer
 from evver.training.masking import mask
-from evver.training.network import Network
+from evver.training.network import Network, choose_device
 from evver.training.ngrams import NGrams, fit_ngrams, scaled
-from evver.training.pretrained import pretrained
-from evver.training.recipe import Recipe
+from evver.training.recipe import ENCODER, ENCODER_REVISION, Recipe
 from evver.training.sampling import Sampler
 from evver.training.typicality import weighted
 from evver.training.work import STAGED, model_name, publish, work_folder
 
-BATCH_TOKENS = 768
+QUANTISATION_SAMPLES = 400
 
 log = logging.getLogger(__name__)
 
@@ -46,38 +40,26 @@ def train(corpus: Path, folder: Path, recipe: Recipe, device: str = "auto") -> E
     """Train, export and calibrate. Run again after an interruption, it goes on where it was."""
     device = choose_device(device)
     fitting, held, publishers = _split(corpus, recipe)
-    whole, tokenizer = pretrained(recipe.encoder)
     work = work_folder(folder, asdict(recipe), fitting)
+    torch.manual_seed(recipe.seed)
+    network, tokenizer = _pretrained(recipe)
     log.info(
         "training on %d rows on %s; %d publishers held out", len(fitting), device, len(publishers)
     )
-    torch.manual_seed(recipe.seed)
-    masked, site_names = mask(fitting, recipe.seed)
-    sampler = Sampler(weighted(masked, whole, InputEncoder(tokenizer), device), site_names)
 
-    rounds, size = teaching.rounds_of(recipe.examples, teaching.ROUND_EXAMPLES)
-    lessons = teaching.from_labels(sampler, size)
-    if recipe.teacher:
-        unlabelled = _unlabelled(corpus, publishers, recipe)
-        teacher = teaching.train_teacher(sampler, recipe, work, device)
-        lessons = teaching.from_teacher(teacher, sampler, unlabelled, size, recipe.seed, work)
-    torch.manual_seed(recipe.seed)
-    network = Network(pretrained(recipe.encoder, recipe.layers)[0], recipe.early_exits)
-    inputs = InputEncoder(tokenizer, strip_site_names=True)
-    schedule = Schedule(rounds, recipe.learning_rate, recipe.max_tokens, BATCH_TOKENS, recipe.seed)
-    Trainer(network, inputs, lessons, schedule, device).run(work / "state.safetensors", log.info)
+    inputs = InputEncoder(tokenizer)
+    masked, site_names = mask(fitting, recipe.seed)
+    sampler = Sampler(weighted(masked, network, inputs, device), site_names)
+    Trainer(network, inputs, sampler, recipe, device).run(work / "state.safetensors", log.info)
 
     log.info("exporting and calibrating")
     staged = work / STAGED
-    teaching.stage(staged, tokenizer, recipe.max_tokens, strip_site_names=True)
-    samples = inputs.encode(teaching.samples(sampler, recipe.seed), recipe.max_tokens)
-    ngrams = fit_ngrams(masked, inputs, recipe.max_tokens)
-    config = _finish(
-        staged, network, input_ranges(network, samples), ngrams, held, recipe.max_tokens
-    )
-    training = asdict(recipe) | config.training | {"held_out_publishers": sorted(publishers)}
-    config = replace(config, training=training)
-    config.save(staged)
+    rng = random.Random(recipe.seed)
+    samples = [sampler.draw(rng)[0] for _ in range(QUANTISATION_SAMPLES)]
+    export(network, inputs.encode(samples, recipe.max_tokens), recipe.max_tokens, staged / WEIGHTS)
+    tokenizer.save(str(staged / TOKENIZER), pretty=False)
+    training = asdict(recipe) | {"held_out_publishers": sorted(publishers)}
+    config = _finish(staged, recipe, training, masked, held)
     figures = evaluate(TextModel(staged), held)
     (staged / CARD).write_text(card(config, fitting, figures, corpus / "sources.csv"), "utf-8")
     publish(work, folder)
@@ -86,6 +68,7 @@ def train(corpus: Path, folder: Path, recipe: Recipe, device: str = "auto") -> E
 
 def _split(corpus: Path, recipe: Recipe) -> tuple[list[Row], list[Row], set[str]]:
     """The rows to train on, the rows of held-out publishers, and those publishers."""
+
     loaded = load_corpus(corpus, wanted=("train", "validation"))
     everything, validation = (
         [row for row in rows if row.source not in recipe.excluded_sources]
@@ -100,49 +83,51 @@ def _split(corpus: Path, recipe: Recipe) -> tuple[list[Row], list[Row], set[str]
     return fitting, held, publishers
 
 
-def _unlabelled(corpus: Path, held_out: set[str], recipe: Recipe) -> list[Pair]:
-    pairs = []
-    for path in sorted(corpus.glob("unlabelled.*")):
-        with open_reader(path) as reader:
-            pairs += [
-                (plain_text(item.title), plain_text(item.text))
-                for _, item, row in reader.records()
-                if publisher_of(item.url or "") not in held_out
-                and row.get("source") not in recipe.excluded_sources
-            ]
-    return pairs
+def _pretrained(recipe: Recipe) -> tuple[Network, Tokenizer]:
+    library: Any = transformers
+    quiet_transformers()
+    revision = ENCODER_REVISION if recipe.encoder == ENCODER else "main"
+    try:
+        config = library.AutoConfig.from_pretrained(recipe.encoder, revision=revision)
+        if (config.model_type, getattr(config, "hidden_act", "")) != ("bert", "gelu"):
+            raise ValueError("only BERT's architecture is fine-tuned; add --input to use it frozen")
+        # Dropout inside the encoder is slow on a CPU; tokens are dropped instead.
+        config.hidden_dropout_prob = config.attention_probs_dropout_prob = 0.0
+        encoder = library.AutoModel.from_pretrained(
+            recipe.encoder,
+            revision=revision,
+            config=config,
+            use_safetensors=True,
+            attn_implementation="eager",
+            add_pooling_layer=False,
+            dtype=torch.float32,
+        )
+        tokenizer = library.AutoTokenizer.from_pretrained(recipe.encoder, revision=revision)
+    except (OSError, ValueError) as error:
+        raise EvverError(f"can't use the encoder {recipe.encoder}: {error}") from error
+    return Network(encoder), tokenizer.backend_tokenizer
 
 
 def _finish(
-    folder: Path, network: Network, ranges: Ranges, ngrams: NGrams, held: Sequence[Row], tokens: int
+    folder: Path, recipe: Recipe, training: dict[str, Any], rows: Sequence[Row], held: Sequence[Row]
 ) -> ModelConfig:
-    """Scale the n-grams, set the exits and calibrate: all on exports, as users will run them."""
-    exits = []
-    for number in range(len(network.exits)):
-        only = Cascade(UNCALIBRATED, [2.0 * (n != number) for n in range(len(network.exits) - 1)])
-        export(network, ranges, tokens, folder / WEIGHTS, cascade=only)
-        model = TextModel(folder)
-        exits.append((data := calibration.held_out(held, model.logits)).logits)
+    """Add the n-gram model and calibrate. Both use the export, to account for quantisation."""
+    ModelConfig("", recipe.max_tokens, UNCALIBRATED, dict.fromkeys(LABELS, 1.0)).save(folder)
+    model = TextModel(folder)
+    data = calibration.held_out(held, model.logits)
 
     def logits_of(ngrams: NGrams) -> Array:
         return calibration.held_out(
-            held, lambda pairs: ngrams.logits(model.inputs.encode(pairs, tokens))
+            held, lambda pairs: ngrams.logits(model.inputs.encode(pairs, recipe.max_tokens))
         ).logits
 
+    ngrams = fit_ngrams(rows, model.inputs, recipe.max_tokens)
     ngrams = scaled(ngrams, logits_of(ngrams), data)
-    joined = np.array(exits) + logits_of(ngrams)
-    lengths = [tokens // part for part in (12, 4, 1)]
-    first = calibration.fit_calibration(data._replace(logits=joined[-1]), lengths)
-    bars = choose_bars(list(joined), network.depths, data, first)
-    export(network, ranges, tokens, folder / WEIGHTS, ngrams, Cascade(first, bars))
-    taken = exit_taken(np.array([first.apply(logits, data.lengths) for logits in joined]), bars)
-    data = data._replace(logits=joined[taken, np.arange(len(taken))])
-    fitted = calibration.fit_calibration(data, lengths)
-    shares = (np.bincount(taken, minlength=len(joined)) / len(taken)).round(3).tolist()
-    return replace(
-        model.config,
-        name=model_name("evver", folder / WEIGHTS),
-        calibration=fitted,
-        thresholds=calibration.fit_thresholds(data, fitted),
-        training={"exits": {"layers": network.depths, "sure": bars, "shares": shares}},
-    )
+    add_ngrams(folder / WEIGHTS, ngrams)
+    data = data._replace(logits=data.logits + logits_of(ngrams))
+    fitted = calibration.fit_calibration(data, [recipe.max_tokens // n for n in (12, 4, 1)])
+    name = model_name("evver", folder / WEIGHTS)
+    thresholds = calibration.fit_thresholds(data, fitted)
+    config = ModelConfig(name, recipe.max_tokens, fitted, thresholds, training)
+    config.save(folder)
+    return config

@@ -3,11 +3,7 @@
 from dataclasses import dataclass
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-TEACHER = "FacebookAI/roberta-base"
-REVISIONS = {
-    ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    TEACHER: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
-}
+ENCODER_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 # Collections whose licence forbids commercial use.
 NON_COMMERCIAL = ("ppn_propaganda", "recovery")
 
@@ -15,14 +11,9 @@ NON_COMMERCIAL = ("ppn_propaganda", "recovery")
 @dataclass(frozen=True)
 class Recipe:
     encoder: str = ENCODER
-    layers: int | None = None
-    """How many of the encoder's layers to keep. None keeps all."""
-    early_exits: tuple[int, ...] = (0, 1, 3)
-    examples: int = 110_000
-    learning_rate: float = 1.5e-4
+    examples: int = 80_000
+    learning_rate: float = 1e-4
     max_tokens: int = 256
-    teacher: str | None = TEACHER
-    teacher_examples: int = 45_000
     seed: int = 42
     excluded_sources: tuple[str, ...] = NON_COMMERCIAL
 

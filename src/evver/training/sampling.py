@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from evver.labels import CREDIBLE, LABELS
+from evver.labels import LABELS
 from evver.model.inputs import CHARS_PER_TOKEN, HEAD_SHARE, Pair
 from evver.training.corpus import Row
 
@@ -14,14 +14,7 @@ from evver.training.corpus import Row
 PUBLISHER_POWER = 0.55
 DROP_TITLE = 0.12
 ADD_SITE_NAME = 0.2
-LONGEST_SNIPPET = 420
-HARD_NEGATIVE = 3
-"""How much more often credible news about fakes and hoaxes is drawn."""
 
-_ABOUT_FAKES = re.compile(
-    r"\b(?:fake|hoax|false|misinformation|disinformation|conspirac|rumou?r|myth|debunk|viral|scam)",
-    re.IGNORECASE,
-)
 _YEAR = re.compile(r"\b20[012]\d\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
@@ -35,11 +28,11 @@ class Sampler:
         snippets = [row for row in rows if row.form == "snippet" and row.text]
         articles = [row for row in rows if row.form == "article" and row.text]
         kinds = [
-            (0.40, titled, _title),
-            (0.28, snippets, _snippet),
-            (0.08, articles, _cut_snippet),
-            (0.16, articles, _passage),
-            (0.08, articles, _article),
+            (0.38, titled, _title),
+            (0.34, snippets, _snippet),
+            (0.10, articles, _cut_snippet),
+            (0.05, articles, _passage),
+            (0.13, articles, _article),
         ]
         self._pools: list[tuple[list[Row], list[float], Callable[[Row, random.Random], Pair]]] = []
         self._shares: list[float] = []
@@ -47,9 +40,7 @@ class Sampler:
             for label in range(len(LABELS)):
                 if pool := [row for row in chosen if row.label == label]:
                     sizes = Counter(row.publisher for row in pool)
-                    weights = (
-                        _weight(r) * sizes[r.publisher] ** (PUBLISHER_POWER - 1) for r in pool
-                    )
+                    weights = (r.weight * sizes[r.publisher] ** (PUBLISHER_POWER - 1) for r in pool)
                     self._pools.append((pool, list(accumulate(weights)), view))
                     self._shares.append(share)
 
@@ -74,19 +65,12 @@ class Sampler:
         return title
 
 
-def _weight(row: Row) -> float:
-    hard = row.label == CREDIBLE and _ABOUT_FAKES.search(f"{row.title} {row.text[:300]}")
-    return HARD_NEGATIVE * row.weight if hard else row.weight
-
-
 def _title(row: Row, rng: random.Random) -> Pair:
     return row.title, ""
 
 
 def _snippet(row: Row, rng: random.Random) -> Pair:
-    return row.title, _shorten(
-        row.text, rng.randint(120, 220) if rng.random() < 0.25 else LONGEST_SNIPPET
-    )
+    return row.title, _shorten(row.text, rng.randint(120, 220) if rng.random() < 0.25 else 420)
 
 
 def _cut_snippet(row: Row, rng: random.Random) -> Pair:
@@ -101,7 +85,7 @@ def _cut_snippet(row: Row, rng: random.Random) -> Pair:
 def _passage(row: Row, rng: random.Random) -> Pair:
     """An untitled chunk, as retrieval systems store them."""
     sentences = _SENTENCE_END.split(row.text)
-    count = rng.randint(2, 5)
+    count = rng.randint(3, 5)
     last_start = max(0, len(sentences) - count)
     start = last_start if rng.random() < 0.3 else rng.randint(0, last_start)
     return "", _shorten(" ".join(sentences[start : start + count]), 600)

@@ -9,7 +9,6 @@ import copy
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -18,8 +17,7 @@ from evver.labels import CREDIBLE, LABELS
 from evver.model.inputs import InputEncoder
 from evver.training.calibration import balancing_weights, minimise
 from evver.training.corpus import Row
-from evver.training.devices import has_bf16
-from evver.training.network import mean, pad
+from evver.training.network import Network, has_bf16, pad
 
 FOLDS = 5
 TOKENS = 48
@@ -28,9 +26,9 @@ TYPICAL = 0.5
 LEAST_WEIGHT = 0.08
 
 
-def weighted(rows: Sequence[Row], encoder: Any, inputs: InputEncoder, device: str) -> list[Row]:
+def weighted(rows: Sequence[Row], network: Network, inputs: InputEncoder, device: str) -> list[Row]:
     """The rows with their weights. Credible rows all count: they are the hard negatives."""
-    vectors = _embed(rows, encoder, inputs, torch.device(device))
+    vectors = _embed(rows, network, inputs, torch.device(device))
     vectors = (vectors - vectors.mean(0)) / vectors.std(0)
     labels = torch.tensor([row.label for row in rows])
     balance = torch.tensor(balancing_weights(rows), dtype=torch.float32)
@@ -52,19 +50,20 @@ def weighted(rows: Sequence[Row], encoder: Any, inputs: InputEncoder, device: st
     ]
 
 
-def _embed(rows: Sequence[Row], encoder: Any, inputs: InputEncoder, device: torch.device) -> Tensor:
-    encoder = copy.deepcopy(encoder).to(device).eval()
+def _embed(
+    rows: Sequence[Row], network: Network, inputs: InputEncoder, device: torch.device
+) -> Tensor:
+    network = copy.deepcopy(network).to(device).eval()
     if has_bf16(device):
-        encoder.to(torch.bfloat16)
+        network.encoder.to(torch.bfloat16)
     openings = [("", f"{row.title} {row.text[:200]}") for row in rows]
     encoded = inputs.encode(openings, TOKENS)
     order = sorted(range(len(rows)), key=lambda i: len(encoded[i]))
-    vectors = torch.empty(len(rows), encoder.config.hidden_size)
+    vectors = torch.empty(len(rows), network.hidden.in_features)
     with torch.no_grad():
         for start in range(0, len(order), 32):
             part = order[start : start + 32]
-            ids, mask = pad([encoded[i] for i in part], device)
-            vectors[part] = mean(encoder(ids, mask).last_hidden_state, mask).cpu()
+            vectors[part] = network.pooled(*pad([encoded[i] for i in part], device)).cpu()
     return vectors
 
 

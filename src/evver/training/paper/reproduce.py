@@ -29,8 +29,8 @@ from evver.training.corpus import (
     require_classes,
     with_validation,
 )
-from evver.training.devices import choose_device
 from evver.training.metrics import Estimate, accuracy_of
+from evver.training.network import choose_device
 from evver.training.paper import baselines, published, train
 from evver.training.paper.audits import audit_rows
 from evver.training.paper.overlap import Seen

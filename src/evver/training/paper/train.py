@@ -18,8 +18,8 @@ from evver.model.frozen import FrozenEncoder
 from evver.sources.scale import NEUTRAL_SCORE
 from evver.training import calibration
 from evver.training.corpus import Corpus, Row, require_classes, with_validation
-from evver.training.devices import choose_device
 from evver.training.metrics import Estimate, accuracy_of
+from evver.training.network import choose_device
 from evver.training.paper.embeddings import embed
 from evver.training.paper.heads import Labelled, fit_head, require_folds, search
 from evver.training.recipe import BEST, MAX_TOKENS, HeadSettings, PaperRecipe
