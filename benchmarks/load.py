@@ -71,7 +71,8 @@ def main() -> None:
     print(f"{ours:,.0f} snippets a second against the library's {theirs:,.0f}: {ours / theirs:.0%}")
     print(f"p50 {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms")
     print(f"errors: {sum(status != 200 for _, status, _ in answers)} of {len(answers):,}")
-    print(f"results unlike the command line's: {sum(r != expected[r['id']] for r in results)}")
+    unlike = sum(r[key] != expected[r["id"]][key] for r in results for key in ("label", "keep"))
+    print(f"labels and verdicts unlike the command line's: {unlike}")
     print(f"memory after each round: {memory} MB")
 
 

@@ -189,6 +189,7 @@ def test_bad_input_leaves_the_last_audit_whole(evver, tmp_path):
     done = evver("audit", tmp_path / "data.jsonl", "-o", tmp_path / "out")
     assert (done.status, "line 3" in done.err) == (2, True)
     assert results_of(tmp_path / "out") == before
+    assert "unfinished.sqlite" not in names_in(tmp_path / "out")
 
 
 def test_two_audits_do_not_share_a_folder(evver, tmp_path):

@@ -4,12 +4,14 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnxruntime
 import pytest
 from support import HOAX, LEAK, NEWS
 from tokenizers import Tokenizer
 
 from evver import EvverError
 from evver.model.config import BUNDLED
+from evver.model.cuda import PROVIDER, in_floats
 from evver.model.inputs import InputEncoder
 from evver.model.runtime import TextModel
 from evver.training.corpus import load_rows
@@ -64,6 +66,28 @@ def test_a_bad_model_folder(tmp_path, name, content, message):
         (folder / name).write_text(content)
     with pytest.raises(EvverError, match=message):
         TextModel(folder)
+
+
+def test_a_folder_of_format_version_1_loads(model, tmp_path):
+    folder = shutil.copytree(BUNDLED, tmp_path / "model")
+    config = json.loads((folder / "config.json").read_text())
+    keys = ("name", "max_tokens", "calibration", "thresholds", "training")
+    old = {"format_version": 1} | {key: config[key] for key in keys}
+    (folder / "config.json").write_text(json.dumps(old))
+    assert np.array_equal(TextModel(folder).predict([(LEAK, "")]), model.predict([(LEAK, "")]))
+
+
+def test_the_graph_for_cuda_gives_the_same_logits(model):
+    session = onnxruntime.InferenceSession(in_floats(BUNDLED / "model.onnx"))
+    pairs = [(HOAX, NEWS)]
+    [logits] = session.run(None, {"ids": np.array(model.inputs.encode(pairs, 256))})
+    assert logits == pytest.approx(model.logits(pairs)[0], abs=0.15)
+
+
+@pytest.mark.skipif(PROVIDER in onnxruntime.get_available_providers(), reason="CUDA is present")
+def test_cuda_without_its_runtime_fails_clearly(evver):
+    done = evver("check", "--text", NEWS, "--device", "cuda")
+    assert (done.status, "needs onnxruntime-gpu" in done.err) == (2, True)
 
 
 def test_accuracy_floor(model, shared):

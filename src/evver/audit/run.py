@@ -47,7 +47,13 @@ def audit(
             for partial in folder.glob(".evver-*.partial"):
                 if partial.is_file():  # left by a run that was killed
                     partial.unlink()
-            _read(store, dataset, made_from)
+            try:
+                _read(store, dataset, made_from)
+            except EvverError:
+                store.sql("ROLLBACK")
+                if not store.made_from():  # bad input, and nothing to resume
+                    _remove_store(folder)
+                raise
             total, done = (store.one(f"SELECT count(*) FROM {t}") for t in ("items", "results"))
             with counter("judging", total, done) as advance:
                 for results in engine(store.chunks(), assessor, policy):
