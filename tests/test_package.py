@@ -19,9 +19,25 @@ def test_help_loads_no_model():
     assert not modules & {"onnxruntime", "tokenizers", "numpy", "pyarrow"}
 
 
+def test_onnxruntime_starts_without_its_usage_reports():
+    script = """
+import os, sys
+def at_import(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        print(os.environ.get("ORT_DISABLE_TELEMETRY"), flush=True)
+        os._exit(0)
+sys.addaudithook(at_import)
+import evver
+evver.Verifier()
+"""
+    environment = {k: v for k, v in os.environ.items() if k != "ORT_DISABLE_TELEMETRY"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment).strip() == b"1"
+
+
 def test_the_core_stands_alone():
     modules = loaded_modules("import evver; evver.Verifier().check('Rain is due')")
     assert not modules & {"torch", "transformers", "evver.cli", "evver.training", "pyarrow"}
+    assert not modules & {"evver.audit", "evver.server", "evver.integrations"}
 
 
 def test_the_wheel_is_small_and_works_outside_the_checkout(tmp_path):

@@ -83,7 +83,8 @@ class Store:
 
     def _add_claim(self, claim: Claim, spellings: dict[str, str]) -> int:
         # "False" and "FALSE" are one label.
-        label, split = (spellings.setdefault(x.casefold(), x) for x in (claim.label, claim.split))
+        names = map(plain_text, (claim.label, claim.split))
+        label, split = (spellings.setdefault(name.casefold(), name) for name in names)
         named = bool(claim.id or claim.text)
         key = _digest(json.dumps([split, claim.id, claim.text, label])) if named else None
         if found := self.sql("SELECT claim FROM claims WHERE key = ?", [key]).fetchone():

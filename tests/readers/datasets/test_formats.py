@@ -217,6 +217,12 @@ def test_a_broken_row_is_named(tmp_path):
         items(path)
 
 
+def test_a_tab_inside_a_cell_does_not_shift_the_columns(tmp_path):
+    path = write(tmp_path, "a.tsv", table(liar(1, "One\ttwo", A), separator="\t"))
+    with pytest.raises(EvverError, match="line 1: a cell seems to hold a tab"):
+        items(path)
+
+
 def test_multifc_joins_labels_dates_and_splits(tmp_path):
     first = multifc("pomt-1", "true", date="2018-05-01")
     files = {

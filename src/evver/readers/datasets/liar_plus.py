@@ -72,6 +72,9 @@ class LiarPlus(JsonPart):
         for row in headerless.rows(self.file, _is_row, "a row of LIAR-PLUS"):
             if any(map(_ID.fullmatch, row.cells[4:])):
                 raise EvverError(f"{self.file.at(row.line)}: two rows have run together")
+            quoted = any(cell.startswith('"') for cell in row.cells[:JUSTIFICATION])
+            if quoted and any(row.cells[JUSTIFICATION + 1 :]):
+                raise EvverError(f"{self.file.at(row.line)}: a cell seems to hold a tab; remove it")
             yield row
 
 
