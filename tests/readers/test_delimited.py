@@ -160,3 +160,8 @@ def test_any_bytes_are_read_or_refused(tmp_path_factory, parts):
             assert name in str(error)
         else:
             copied(path, [True] * len(items))
+
+
+def test_a_header_above_an_index_is_the_one_that_a_message_shows(tmp_path):
+    with pytest.raises(EvverError, match="Columns found: 'caption', 'verdict'"):
+        read(write(tmp_path, "a.csv", ",caption,verdict\n0,A photo,true\n"))

@@ -32,7 +32,8 @@ def find_header(rows: Sequence[Sequence[str]], fields: Fields) -> int | None:
 
 def likely_header(rows: Sequence[Sequence[str]]) -> Sequence[str]:
     """The row to show in a message when none names a field."""
-    return max(rows, key=filled, default=())
+    # pandas leaves the first cell of a header empty, above its index.
+    return max(rows, key=lambda row: filled(row[1:]) + bool(filled(row)), default=())
 
 
 def check_header(header: Sequence[str], fields: Fields) -> None:
