@@ -42,6 +42,7 @@ def test_the_summary_adds_up_and_says_what_it_was_made_from(evver, tmp_path):
     assert (rows[0]["place"], rows[0]["claim_date"]) == ("dataset.csv, line 2", "2021-08-30")
     assert len(summary["made_from"]["input"][0]["sha256"]) == 64
     assert "shortcut" in done.out
+    assert "published after their claim: 5." in done.out
     assert names_in(tmp_path) == [
         "claims.parquet",
         "evidence.parquet",

@@ -61,6 +61,8 @@ def details(summary: Json) -> list[str]:
             f"Items that are the fact-check page of their own claim: {own['page']:,}. "
             f"Near copies of its ruling: {own['ruling']:,}."
         )
+    if late := summary["shares"]["after_claim"]["count"]:
+        sentences.append(f"Items that were published after their claim: {late:,}.")
     if repeats["total"]:
         sentences.append(
             f"Items that repeat an earlier one: {repeats['total']:,} ({repeats['within_split']:,} "
