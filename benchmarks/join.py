@@ -13,7 +13,7 @@ from evver import join
 from evver.labels import UNRELIABLE
 from evver.model.runtime import TextModel
 from evver.sources.lookup import Sources
-from evver.training.calibration import balancing_weights
+from evver.training.calibration import balancing_weights, minimise
 from evver.training.corpus import load_rows
 
 # The labels come from the ratings, so seen in full the ratings would explain everything.
@@ -38,18 +38,15 @@ def main(corpus: str, ratings: str) -> None:
     weights = torch.tensor(balancing_weights(rows))
     good, bad = torch.tensor(shown > 0), torch.tensor(shown < 0)
     fitted = torch.tensor([1.0, 0.0, 0.0], dtype=torch.float64, requires_grad=True)
-    optimizer = torch.optim.LBFGS([fitted], max_iter=100, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
-        optimizer.zero_grad()
         z = fitted[0] * log_odds + fitted[1] * good + fitted[2] * bad
         total = torch.nn.functional.binary_cross_entropy_with_logits(
             z, target.expand_as(z), weights
         )
-        (total := total * len(rows)).backward()
-        return total
+        return total * len(rows)
 
-    optimizer.step(loss)
+    minimise(loss, [fitted])
     print("TEXT_WEIGHT = {:.2f}\nSHIFT = {{1: {:.2f}, -1: {:.2f}}}".format(*fitted.tolist()))
     print(f"in use: {join.TEXT_WEIGHT}, {join.SHIFT}")
 

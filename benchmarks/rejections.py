@@ -15,8 +15,9 @@ import numpy as np
 from evver import Evidence, Verifier
 from evver.labels import LABELS
 from evver.readers.detect import open_reader
+from evver.support.markdown import markdown_table
 from evver.training.corpus import load_rows
-from evver.training.evaluation import markdown_table, rejection_rates
+from evver.training.evaluation import rejection_rates
 from evver.training.metrics import calibration_error
 
 
@@ -40,22 +41,16 @@ def labelled(path: Path, ratings: str) -> None:
     print(", ".join(f"{flag} {n / len(rows):.2%}" for flag, n in flags.items()))
 
 
+def side_of(score: float | None) -> str:
+    return "unrated" if score is None else ("low", "mixed", "high")[(score >= 0.4) + (score > 0.6)]
+
+
 def unlabelled(items: list[Evidence], ratings: str) -> None:
     groups = defaultdict(list)
     for a in Verifier(ratings=ratings).check_many(
         random.Random(0).sample(items, min(6000, len(items)))
     ):
-        score = a.source and a.source.score
-        side = (
-            "unrated"
-            if score is None
-            else "low"
-            if score < 0.4
-            else "high"
-            if score > 0.6
-            else "mixed"
-        )
-        groups[side].append(a)
+        groups[side_of(a.source and a.source.score)].append(a)
     table = [["Site", "Items", "Rejected as leaked, %", "as unreliable, %", "Uncertain, %"]]
     for side, results in groups.items():
         counts = [sum(a.label == x and not a.keep for a in results) for x in LABELS[::2]]

@@ -61,7 +61,8 @@ def judge(signals: Signals, thresholds: Mapping[Label, float]) -> Assessment:
                 joined = join.with_rating(joined or join.NO_TEXT, known.side, known.users_own)
             backed = "credible" if known.side > 0 else "unreliable"
 
-    text, probabilities = _by_label(signals.model), _by_label(joined)
+    text = _by_label(signals.model)
+    probabilities = dict(text) if text and joined is signals.model else _by_label(joined)
     label = _top(probabilities) if probabilities else None
     confident = False
     if label and probabilities:

@@ -6,16 +6,22 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import onnxruntime
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import HOAX, LEAK, NEWS
 from tokenizers import Tokenizer
 
 from evver import EvverError
 from evver.model.config import BUNDLED
 from evver.model.cuda import PROVIDER, in_floats
-from evver.model.inputs import InputEncoder
+from evver.model.inputs import InputEncoder, without_site_names
 from evver.model.runtime import TextModel
+from evver.model.tokens import Tokens
 from evver.training.corpus import load_rows
 from evver.training.evaluation import evaluate
+
+TOKENIZER = Tokenizer.from_file(str(BUNDLED / "tokenizer.json"))
+TOKENS = Tokens(TOKENIZER)
 
 
 @pytest.fixture(scope="module")
@@ -34,14 +40,37 @@ def test_results_depend_on_neither_batch_nor_thread(model):
 
 
 def test_a_long_text_is_read_at_both_ends():
-    tokenizer = Tokenizer.from_file(str(BUNDLED / "tokenizer.json"))
     text = "opening " + "filler " * 5000 + "[SEP] verdict"
-    [ids] = InputEncoder(tokenizer).encode([("headline", text)], 64)
-    tokens = [tokenizer.id_to_token(i) for i in ids]
+    [ids] = InputEncoder(TOKENIZER).encode([("headline", text)], 64)
+    tokens = [TOKENIZER.id_to_token(i) for i in ids]
     assert len(tokens) == 64
     assert tokens[:4] == ["[CLS]", "headline", "[SEP]", "opening"]
     assert tokens[-2:] == ["verdict", "[SEP]"]
     assert tokens.count("[SEP]") == 3
+
+
+PARTS = st.sampled_from([" ", "\t", "Hoax", "unbelievabl", "##ing", "[SEP]", "É", "中", "x" * 99])
+
+
+@given(st.lists(PARTS | st.text(max_size=3) | st.text(st.characters(max_codepoint=127))))
+def test_the_quick_way_gives_the_tokenizers_own_ids(parts):
+    text = "".join(parts)
+    assert TOKENS.of([text]) == [TOKENIZER.encode(text, add_special_tokens=False).ids]
+
+
+@pytest.mark.parametrize(
+    ("title", "read"),
+    [
+        ("Rain is due on Friday - The Daily Planet", "Rain is due on Friday"),
+        ("Rain is due on Friday | Weather | Bugle.com", "Rain is due on Friday"),
+        ("Bugle | Rain is due on Friday", "Rain is due on Friday"),
+        ("Rain is due on Friday - Fact check", None),
+        ("Floods - what we know so far", None),
+        ("Rain is due - and the council has sold all of its pumps", None),
+    ],
+)
+def test_a_title_loses_a_sites_name_but_not_a_verdict_or_its_second_half(title, read):
+    assert without_site_names(title) == (read or title)
 
 
 def test_case_typography_and_an_opening_date_change_nothing(model):

@@ -1,14 +1,18 @@
 import random
+import shutil
 from collections import Counter
 
 import numpy as np
 import pytest
+from support import write
 
 from evver.model.config import softmax
 from evver.training import calibration, metrics
-from evver.training.corpus import Row, held_out_publishers
-from evver.training.masking import mask
-from evver.training.sampling import Sampler
+from evver.training.corpus import Row, held_out_publishers, passage
+from evver.training.recipe import Recipe
+from evver.training.tuning.masking import mask
+from evver.training.tuning.material import gather
+from evver.training.tuning.sampling import Sampler
 
 
 def test_masking_removes_names_and_footers_but_not_verdicts():
@@ -48,6 +52,23 @@ def test_each_class_has_held_out_publishers_but_keeps_its_largest():
         for _ in range(n)
     ]
     assert held_out_publishers(rows) == {f"{c}-{n}" for c in range(3) for n in (7, 1)}
+
+
+def test_unlabelled_rows_spare_held_out_publishers_and_give_reference_pages(tiny_corpus, tmp_path):
+    corpus = shutil.copytree(tiny_corpus, tmp_path / "corpus")
+    held = gather(corpus, Recipe()).held_publishers[0]
+    sites = {"Tides": "www.ocean.gov", "Gossip": "gov.example", "Hidden": held}
+    lines = [f"{title},https://{site}/a" for title, site in sites.items()]
+    write(corpus, "unlabelled.csv", "\n".join(["title,url", *lines]))
+    material = gather(corpus, Recipe())
+    assert material.unlabelled == [("Tides", ""), ("Gossip", "")]
+    assert [(r.title, r.label) for r in material.fitting if r.title in sites] == [("Tides", 1)]
+
+
+@pytest.mark.parametrize(("place", "numbers"), [(0, (10, 11)), (0.5, (19, 20)), (1, (28, 29))])
+def test_a_passage_is_whole_sentences(place, numbers):
+    text = " ".join(f"This is number {n}." for n in range(10, 30))
+    assert passage(text, place, 2, 70) == " ".join(f"This is number {n}." for n in numbers)
 
 
 def test_measures():

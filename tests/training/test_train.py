@@ -1,28 +1,23 @@
-import random
 import shutil
 from dataclasses import replace
 
-import numpy as np
 import pytest
-import torch
-from support import HOAX, LEAK, NEWS, write
+from support import NEWS, write
 
 from evver import EvverError, Verifier
-from evver.model.config import BUNDLED
-from evver.model.inputs import InputEncoder
-from evver.model.runtime import TextModel
-from evver.training import fit, pipeline
-from evver.training.export import add_ngrams, export
-from evver.training.network import pad
-from evver.training.ngrams import BUCKETS, NGrams
 from evver.training.recipe import Recipe
+from evver.training.tuning import fit, lessons, pipeline, teaching
 
 
 def test_training_learns_resumes_and_is_seeded(tiny_corpus, tiny_encoder, tmp_path, monkeypatch):
-    recipe = Recipe(encoder=tiny_encoder, examples=1200, learning_rate=3e-3, max_tokens=48)
-    monkeypatch.setattr(fit, "ROUND_EXAMPLES", 400)
-    monkeypatch.setattr(fit, "BATCH_TOKENS", 128)
+    recipe = Recipe(tiny_encoder, examples=600, passes=2, learning_rate=3e-3, max_tokens=48)
+    recipe = replace(recipe, teacher=tiny_encoder, teachers=2, teacher_examples=300)
+    tiny_corpus = shutil.copytree(tiny_corpus, tmp_path / "corpus")
+    write(tiny_corpus, "unlabelled.csv", f"title,text\n{NEWS},{NEWS}\n")
+    monkeypatch.setattr(lessons, "ROUND_EXAMPLES", 300)
+    monkeypatch.setattr(teaching, "TEACHER_RATE", 1e-2)
     monkeypatch.setattr(pipeline, "QUANTISATION_SAMPLES", 40)
+    monkeypatch.setattr(fit, "SAVE_SECONDS", 0)
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     figures = pipeline.train(tiny_corpus, whole, recipe, "cpu")
     assert figures.forms["title"].measures["accuracy"].value > 0.9
@@ -30,11 +25,11 @@ def test_training_learns_resumes_and_is_seeded(tiny_corpus, tiny_encoder, tmp_pa
 
     started, one_round = [], fit.Trainer._round
 
-    def interrupted(self, number, rounds):
+    def interrupted(self, batches, number, rounds):
         started.append(number)
-        if started == [0, 1]:
+        if started == [0, 0, 0, 1]:  # each teacher has one round
             raise KeyboardInterrupt
-        return one_round(self, number, rounds)
+        return one_round(self, batches, number, rounds)
 
     monkeypatch.setattr(fit.Trainer, "_round", interrupted)
     with pytest.raises(KeyboardInterrupt):
@@ -42,38 +37,12 @@ def test_training_learns_resumes_and_is_seeded(tiny_corpus, tiny_encoder, tmp_pa
     with pytest.raises(EvverError, match="other settings"):
         pipeline.train(tiny_corpus, broken, replace(recipe, seed=1), "cpu")
     pipeline.train(tiny_corpus, broken, recipe, "cpu")
-    assert started == [0, 1, 1, 2]
+    assert started == [0, 0, 0, 1, 1, 2, 3]
     assert {p.name: p.read_bytes() for p in broken.iterdir()} == {
         p.name: p.read_bytes() for p in whole.iterdir()
     }
     with pytest.raises(EvverError, match="holds a model"):
         pipeline.train(tiny_corpus, whole, recipe, "cpu")
-
-
-def test_the_export_computes_what_the_network_does(tiny_encoder, tmp_path):
-    network, tokenizer = pipeline._pretrained(Recipe(encoder=tiny_encoder))
-    torch.manual_seed(0)
-    for layer in network.modules():
-        if isinstance(layer, torch.nn.Linear):
-            torch.nn.init.normal_(layer.weight, std=layer.in_features**-0.5)
-    rng, words = random.Random(0), f"{LEAK} {NEWS} {HOAX}".split()
-    pairs = [("", " ".join(rng.choices(words, k=rng.randint(1, 20)))) for _ in range(60)]
-    ids = InputEncoder(tokenizer).encode(pairs, 256)
-    folder = shutil.copytree(BUNDLED, tmp_path / "model")
-    export(network, ids, 256, folder / "model.onnx")
-    tokenizer.save(str(folder / "tokenizer.json"))
-    expected = network(*pad(ids, torch.device("cpu"))).detach().numpy()
-    error = np.abs(TextModel(folder).logits(pairs)[0] - expected).mean()
-    assert error < 0.15 * expected.std(axis=0).mean()
-
-    before, random_values = TextModel(folder).logits(pairs)[0], np.random.default_rng(0)
-    ngrams = NGrams(
-        random_values.uniform(0, 9, BUCKETS), random_values.normal(size=(BUCKETS, 3)), 0.4
-    )
-    add_ngrams(folder / "model.onnx", ngrams)
-    assert TextModel(folder).logits(pairs)[0] - before == pytest.approx(
-        ngrams.logits(ids)[0], abs=0.01
-    )
 
 
 def test_train_and_evaluate_commands(evver, tiny_corpus, tiny_encoder, tmp_path):
@@ -82,7 +51,7 @@ def test_train_and_evaluate_commands(evver, tiny_corpus, tiny_encoder, tmp_path)
     assert run.status == 0, run.err
     assert "Leaks caught" in (model / "card.md").read_text()
     [figures] = evver("evaluate", tiny_corpus / "train.csv", "--model", model, "--json").objects
-    assert [form["rows"] for form in figures["forms"].values()] == [180, 60, 60]
+    assert [form["rows"] for form in figures["forms"].values()] == [180, 60, 60, 60]
     assert [sum(row) for row in figures["forms"]["title"]["confusion"]] == [60] * 3
 
 

@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 
 from evver.assessor import Assessor
 from evver.errors import EvverError
-from evver.output import whole_file
 from evver.policy import Policy
 from evver.provenance import digest, digest_of_files, versions
 from evver.readers.datasets.dataset import Dataset
+from evver.support.output import whole_file
 
 FORMAT_VERSION = 1
 SUMMARY, EVIDENCE, CLAIMS, REPORT = (

@@ -14,10 +14,10 @@ from unittest.mock import patch
 from evver.assessor import Assessor
 from evver.audit.judge import judge_chunk
 from evver.errors import EvverError
-from evver.extras import needs
 from evver.model.base import load_model
 from evver.policy import Policy
 from evver.sources.lookup import Sources
+from evver.support.extras import needs
 
 WAVE_CHARACTERS = 100_000_000
 """How much the driver hands over at a time. Actors start anew for each wave."""

@@ -13,7 +13,7 @@ from evver.audit import findings
 from evver.audit.folder import EVIDENCE, REPORT, REVIEW, Json, pick_rows
 from evver.labels import LABELS
 from evver.markup import plain_text
-from evver.output import whole_file
+from evver.support.output import whole_file
 
 TABLE_ROWS = 10_000
 """A larger audit shows a sample, so that the page opens as fast for a million items."""

@@ -17,9 +17,9 @@ from evver.errors import EvverError
 from evver.fields import Fields, plain_name
 from evver.labels import LABELS, label_id
 from evver.markup import plain_text
-from evver.output import whole_file
 from evver.readers.base import ReadOptions
 from evver.readers.detect import open_reader
+from evver.support.output import whole_file
 
 # A stratum is a label, confident or not: errors gather in the doubtful ones.
 STRATA = [(label, confident) for label in LABELS for confident in (True, False)]

@@ -18,10 +18,10 @@ from evver.audit.summary import summarise, tally
 from evver.audit.tables import write_tables
 from evver.errors import EvverError
 from evver.policy import Policy
-from evver.progress import counter
 from evver.provenance import digest
 from evver.readers.datasets.base import Entry
 from evver.readers.datasets.dataset import Dataset
+from evver.support.progress import counter
 
 Engine = Callable[[Iterable[str], Assessor, Policy], Iterator[str]]
 """Judges chunks, in any order."""

@@ -13,7 +13,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from evver.errors import EvverError
-from evver.output import whole_file
+from evver.support.output import whole_file
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ufffe\uffff]")
 Rows = Sequence[Sequence[str]]

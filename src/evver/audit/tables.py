@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from evver.audit.folder import CLAIMS, EVIDENCE, Json
 from evver.audit.store import Store
 from evver.labels import LABELS
-from evver.output import whole_file
+from evver.support.output import whole_file
 
 _GROUP_ROWS = 10_000
 _GROUP_CHARACTERS = 16_000_000

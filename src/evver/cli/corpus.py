@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evver.cli import options
 from evver.cli.terminal import say
-from evver.extras import needs
+from evver.support.extras import needs
 
 
 def add_to(commands: options.Commands) -> None:

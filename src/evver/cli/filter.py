@@ -8,7 +8,7 @@ from typing import Any
 from evver import EvverError
 from evver.cli import options
 from evver.cli.terminal import Tally, progress, say
-from evver.output import same_file, user_output, whole_folder
+from evver.support.output import same_file, user_output, whole_folder
 
 
 def add_to(commands: options.Commands) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evver import Policy
 from evver.cli import options
-from evver.extras import needs
+from evver.support.extras import needs
 
 
 def add_to(commands: options.Commands) -> None:

@@ -3,7 +3,7 @@
 import argparse
 
 from evver.cli import options
-from evver.extras import needs
+from evver.support.extras import needs
 
 
 def add_to(commands: options.Commands) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from evver.assessor import Assessor
 from evver.cli import options
 from evver.cli.terminal import printable
-from evver.extras import needs
 from evver.sources.lookup import Sources
+from evver.support.extras import needs
 
 
 def add_to(commands: options.Commands) -> None:

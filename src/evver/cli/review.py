@@ -28,7 +28,7 @@ def add_to(commands: options.Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from evver.audit.findings import with_interval
     from evver.audit.review import apply_corrections, export_sample
-    from evver.markdown import markdown_table
+    from evver.support.markdown import markdown_table
 
     if arguments.sample:
         count = export_sample(arguments.folder, arguments.sample, arguments.size, arguments.seed)

@@ -5,7 +5,7 @@ import os
 
 from evver import EvverError
 from evver.cli import options
-from evver.extras import needs
+from evver.support.extras import needs
 
 
 def add_to(commands: options.Commands) -> None:

@@ -1,14 +1,16 @@
 """`evver train`"""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from evver import EvverError
 from evver.cli import options
-from evver.extras import needs
 from evver.sources.lookup import Sources
+from evver.support.extras import needs
 from evver.training.recipe import PRESETS, PaperRecipe, Recipe
 
+_OWN_OPTIONS = ("examples", "teacher")
 _PAPER_OPTIONS = ("max_tokens", "domain_score", "search")
 
 
@@ -38,6 +40,11 @@ def add_to(commands: options.Commands) -> None:
         metavar="N",
         help=f"how many training examples to draw (default: {Recipe.examples})",
     )
+    group.add_argument(
+        "--teacher",
+        metavar="ENCODER",
+        help=f"one to learn from, or none (default: {Recipe.teacher}; with --encoder, none)",
+    )
     group = parser.add_argument_group("EVVER-Net as published, on a frozen encoder")
     group.add_argument("--input", choices=("short", "long"), help="titles, or whole articles")
     group.add_argument(
@@ -64,24 +71,36 @@ def run(arguments: argparse.Namespace) -> None:
             arguments,
             "with --adapt",
             "encoder",
-            "examples",
             "input",
             "preset",
             "ratings",
+            *_OWN_OPTIONS,
             *_PAPER_OPTIONS,
         )
         _adapt(arguments)
         return
     _refuse(arguments, "without --adapt", "model")
     if arguments.input or arguments.preset:
-        _refuse(arguments, "to EVVER-Net", "examples")
+        _refuse(arguments, "to EVVER-Net", *_OWN_OPTIONS)
         _evver_net(arguments)
         return
     _refuse(arguments, "without --input or --preset", "ratings", *_PAPER_OPTIONS)
     with needs("training"):
-        from evver.training.pipeline import train
-    recipe = Recipe(**options.given(arguments, "encoder", "examples", "seed"))
-    print(train(arguments.corpus, arguments.output, recipe, arguments.device).to_markdown())
+        from evver.training.tuning.pipeline import train
+    print(
+        train(
+            arguments.corpus, arguments.output, _recipe(arguments), arguments.device
+        ).to_markdown()
+    )
+
+
+def _recipe(arguments: argparse.Namespace) -> Recipe:
+    recipe = Recipe(teacher=None) if arguments.encoder else Recipe()
+    recipe = replace(recipe, **options.given(arguments, "encoder", "seed", *_OWN_OPTIONS))
+    # A shorter run shortens the teacher's too.
+    examples = max(1, recipe.teacher_examples * recipe.examples // Recipe.examples)
+    teacher = None if recipe.teacher == "none" else recipe.teacher
+    return replace(recipe, teacher=teacher, teacher_examples=examples)
 
 
 def _evver_net(arguments: argparse.Namespace) -> None:
@@ -104,8 +123,8 @@ def _evver_net(arguments: argparse.Namespace) -> None:
 
 def _adapt(arguments: argparse.Namespace) -> None:
     with needs("training"):
-        from evver.training.adapt import adapt
         from evver.training.corpus import load_corpus, load_rows
+        from evver.training.exporting.adapt import adapt
     path = arguments.corpus
     rows = load_corpus(path, wanted=["train"]).train if path.is_dir() else load_rows(path)
     print(

@@ -5,10 +5,10 @@ from typing import Any
 
 from evver import Verifier
 from evver.evidence import DateLike
-from evver.extras import needs
 from evver.fields import Fields
 from evver.integrations._columns import KEEP, TYPES, result_columns
 from evver.provenance import versions
+from evver.support.extras import needs
 
 with needs("datasets"):
     import datasets

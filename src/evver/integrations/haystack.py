@@ -8,10 +8,10 @@ from typing import Any
 
 from evver import Policy, Verifier
 from evver.evidence import DateLike
-from evver.extras import needs
 from evver.integrations._documents import KEY, assess
 from evver.policy import BUILT_IN
 from evver.sources.lookup import Paths
+from evver.support.extras import needs
 
 with needs("haystack"):
     from haystack import Document, component, default_from_dict, default_to_dict

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from evver import Policy, Verifier
-from evver.extras import needs
 from evver.integrations._documents import KEY, assess
+from evver.support.extras import needs
 
 with needs("langchain"):
     from langchain_core.callbacks import Callbacks

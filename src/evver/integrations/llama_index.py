@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from evver import Assessment, Policy, Verifier
-from evver.extras import needs
 from evver.integrations._documents import KEY, assess
+from evver.support.extras import needs
 
 with needs("llama-index"):
     from llama_index.core.postprocessor.types import BaseNodePostprocessor

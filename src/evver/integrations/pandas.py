@@ -5,9 +5,9 @@ from typing import Any
 
 from evver import Verifier
 from evver.evidence import DateLike
-from evver.extras import needs
 from evver.fields import Fields
 from evver.integrations._columns import KEEP, TYPES, result_columns
+from evver.support.extras import needs
 
 with needs("pandas"):
     import pandas as pd

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evver.errors import EvverError
-from evver.extras import needs
 from evver.model.config import BUNDLED, Array, ModelConfig
 from evver.model.inputs import Pair
+from evver.support.extras import needs
 
 MOST_DEFAULT_THREADS = 8
 
@@ -25,7 +25,7 @@ class Model(ABC):
         self.folder = _folder(folder)
         self.config = ModelConfig.load(self.folder)
         self.files = [self.folder / name for name in self.config.files]
-        self.threads = threads or min(_processors(), MOST_DEFAULT_THREADS)
+        self.threads = threads or min(processors(), MOST_DEFAULT_THREADS)
 
     @abstractmethod
     def predict(self, pairs: Sequence[Pair]) -> Array:
@@ -58,5 +58,5 @@ def _folder(folder: str | os.PathLike[str] | None) -> Path:
     return BUNDLED if folder is None else Path(folder).expanduser()
 
 
-def _processors() -> int:
+def processors() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

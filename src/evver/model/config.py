@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from evver.errors import EvverError
 from evver.labels import LABELS, Label
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUNDLED = Path(__file__).parent / "bundled"
 CONFIG, WEIGHTS, TOKENIZER, CARD = "config.json", "model.onnx", "tokenizer.json", "card.md"
 ENCODER_CONFIG, ENCODER_WEIGHTS, HEADS = "encoder.json", "encoder.safetensors", "heads.safetensors"
@@ -70,6 +70,8 @@ class ModelConfig:
     training: dict[str, Any] = field(default_factory=dict)
     frozen: Frozen | None = None
     """None for a model in ONNX, which is all that format version 1 knows."""
+    strip_site_names: bool = False
+    """Whether titles lose the likes of " - CNN" first. New in format version 3."""
 
     @property
     def files(self) -> list[str]:
@@ -102,6 +104,7 @@ class ModelConfig:
             thresholds={label: float(data["thresholds"][label]) for label in LABELS},
             training=data.get("training", {}),
             frozen=Frozen(**data["frozen"]) if data.get("frozen") else None,
+            strip_site_names=bool(data.get("strip_site_names")),
         )
         config.calibration.apply(np.zeros((1, len(LABELS))), np.ones(1))
         return config

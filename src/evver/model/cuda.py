@@ -6,7 +6,7 @@ from typing import Any
 import onnxruntime
 
 from evver.errors import EvverError
-from evver.extras import needs
+from evver.support.extras import needs
 
 PROVIDER = "CUDAExecutionProvider"
 
@@ -15,8 +15,9 @@ def cuda_session(path: Path, options: Any) -> Any:
     if PROVIDER not in onnxruntime.get_available_providers():
         raise EvverError(
             "device cuda needs onnxruntime-gpu. "
-            "Run: pip uninstall onnxruntime && pip install onnxruntime-gpu onnx"
+            "Run: pip uninstall onnxruntime && pip install 'onnxruntime-gpu[cuda,cudnn]' onnx"
         )
+    onnxruntime.preload_dlls()  # finds CUDA and cuDNN where pip put them
     session = onnxruntime.InferenceSession(in_floats(path), options, providers=[PROVIDER])
     # Left alone, onnxruntime would go on with the CPU and only log it.
     if PROVIDER not in session.get_providers():

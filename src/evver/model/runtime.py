@@ -37,7 +37,7 @@ class TextModel(Model):
         path = self.folder / WEIGHTS
         try:
             tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER))
-            self.inputs = InputEncoder(tokenizer)
+            self.inputs = InputEncoder(tokenizer, self.config.strip_site_names)
             self._session = (
                 cuda_session(path, options)
                 if device == "cuda"

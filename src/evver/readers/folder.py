@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from evver.output import user_output
 from evver.readers.base import ReadOptions, Record
 from evver.readers.detect import open_reader
 from evver.readers.pages import pages_in
+from evver.support.output import user_output
 
 
 class FolderReader:

@@ -9,9 +9,9 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from evver.errors import EvverError
-from evver.output import whole_file
 from evver.sources.scale import Rating
 from evver.sources.table import KINDS, Table
+from evver.support.output import whole_file
 
 FORMAT_VERSION = 1
 

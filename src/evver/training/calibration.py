@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from evver.labels import CREDIBLE, FACT_CHECKED, LABELS, UNRELIABLE, Label
 from evver.model.config import Array, Calibration
 from evver.model.inputs import Pair
-from evver.training.corpus import FORMS, Row, views
+from evver.training.corpus import VIEWS, Row, views
 
 # The share of credible items that each rejection may cost. Other publishers differ from these,
 # so the sum stays well under the 4% that the default policy may lose.
@@ -31,12 +31,17 @@ class HeldOut(NamedTuple):
 
 def held_out(rows: Sequence[Row], run: Callable[[Sequence[Pair]], tuple[Array, Array]]) -> HeldOut:
     parts = []
-    for form in FORMS:
+    for form in VIEWS:
         chosen, pairs = views(rows, form)
         if chosen:
             labels = np.array([row.label for row in chosen])
             parts.append((*run(pairs), labels, balancing_weights(chosen)))
     return HeldOut(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+def pairs_of(rows: Sequence[Row]) -> list[Pair]:
+    """The inputs, in the order of `held_out`'s results."""
+    return [pair for form in VIEWS for pair in views(rows, form)[1]]
 
 
 def balancing_weights(rows: Sequence[Row]) -> Array:

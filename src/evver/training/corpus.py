@@ -2,6 +2,7 @@
 
 import logging
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
@@ -18,7 +19,9 @@ from evver.sources.address import parse, site_of
 from evver.sources.lookup import Sources
 
 FORMS = ("title", "snippet", "article")
+VIEWS = (*FORMS, "passage")
 ARTICLE_CHARACTERS = 500
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 SEED = 42
 _COLUMNS = Fields(
     aliases={
@@ -206,8 +209,19 @@ def views(rows: Sequence[Row], form: str) -> tuple[list[Row], list[Pair]]:
     if form == "title":
         chosen = [row for row in rows if row.title]
         return chosen, [(row.title, "") for row in chosen]
+    if form == "passage":
+        chosen = [row for row in rows if row.form == "article"]
+        return chosen, [("", passage(row.text, 0.5, 4, 600)) for row in chosen]
     chosen = [row for row in rows if row.form == form]
     return chosen, [(row.title, row.text) for row in chosen]
+
+
+def passage(text: str, place: float, sentences: int, characters: int) -> str:
+    """Whole sentences from a text's start (`place` 0), its end (1), or anywhere between."""
+    start = round(place * max(0, len(text) - characters))
+    found = SENTENCE_END.split(text[start : start + characters])
+    whole = found[start > 0 : len(found) - (start + characters < len(text))] or found
+    return " ".join(whole[-sentences:] if place == 1 else whole[:sentences])
 
 
 def held_out_publishers(rows: Sequence[Row], every: int = 6) -> set[str]:

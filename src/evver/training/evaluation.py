@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from evver.labels import LABELS
-from evver.markdown import markdown_table
 from evver.model.base import Model
 from evver.model.config import Array
+from evver.support.markdown import markdown_table
 from evver.training import metrics
-from evver.training.corpus import FORMS, Row, views
+from evver.training.corpus import VIEWS, Row, views
 from evver.training.metrics import Estimate
 
 
@@ -69,7 +69,7 @@ _MEASURES = {
 def evaluate(model: Model, rows: Sequence[Row]) -> Evaluation:
     forms = {}
     own_form: dict[int, Array] = {}
-    for form in FORMS:
+    for form in VIEWS:
         chosen, pairs = views(rows, form)
         if not chosen:
             continue

@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-ENCODER_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+TEACHER = "FacebookAI/roberta-large"
+REVISIONS = {
+    ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    TEACHER: "722cf37b1afa9454edce342e7895e588b6ff1d59",
+}
 # Collections whose licence forbids commercial use.
 NON_COMMERCIAL = ("ppn_propaganda", "recovery")
 
@@ -11,9 +15,15 @@ NON_COMMERCIAL = ("ppn_propaganda", "recovery")
 @dataclass(frozen=True)
 class Recipe:
     encoder: str = ENCODER
-    examples: int = 80_000
-    learning_rate: float = 1e-4
+    early_exits: tuple[int, ...] = (0, 1, 2, 3)
+    examples: int = 1_024_000
+    passes: int = 3
+    """Over the examples, when teachers label them."""
+    learning_rate: float = 3e-4
     max_tokens: int = 256
+    teacher: str | None = TEACHER
+    teachers: int = 2
+    teacher_examples: int = 153_600
     seed: int = 42
     excluded_sources: tuple[str, ...] = NON_COMMERCIAL
 

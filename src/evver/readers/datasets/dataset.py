@@ -14,7 +14,6 @@ from evver.errors import EvverError
 from evver.evidence import Evidence
 from evver.fields import Fields, plain_name
 from evver.flags.dates import read_date, settled
-from evver.output import same_file, user_output, whole_folder
 from evver.readers.base import ReadOptions
 from evver.readers.datasets.averitec import Averitec, AveritecStore, AveritecSystem
 from evver.readers.datasets.base import DatasetOptions, Entry, Glance, Part, split_of
@@ -29,6 +28,7 @@ from evver.readers.datasets.verite import Verite, VeriteSearch
 from evver.readers.delimited import first_rows
 from evver.readers.detect import detect_format
 from evver.readers.file import InputFile
+from evver.support.output import same_file, user_output, whole_folder
 
 # In order of preference, where a file or a folder fits several.
 FORMATS: tuple[type[Part], ...] = (

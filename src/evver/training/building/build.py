@@ -5,8 +5,8 @@ from pathlib import Path
 
 from evver.errors import EvverError
 from evver.labels import LABELS
-from evver.output import whole_folder
 from evver.sources.lookup import Sources
+from evver.support.output import whole_folder
 from evver.training.building.article import Article, Ledger
 from evver.training.building.cleaning import read_articles
 from evver.training.building.crawler import Crawler

@@ -10,13 +10,13 @@ from evver.flags.junk import junk
 from evver.flags.language import not_english
 from evver.markup import plain_text
 from evver.model.base import load_model
-from evver.progress import counter
+from evver.support.progress import counter
 from evver.training.building.addresses import date_from_url, title_from_url
 from evver.training.building.article import Article, Ledger
 from evver.training.building.collections import READERS
 from evver.training.building.plan import Collection, Plan
 from evver.training.corpus import publisher_of
-from evver.training.masking import without_site_name
+from evver.training.tuning.masking import without_site_name
 
 LONGEST_BODY = 30_000
 """Characters: more than a long encoder's 4,096 tokens."""

@@ -13,12 +13,12 @@ import urllib3
 from bs4.dammit import UnicodeDammit
 from protego import Protego
 
-from evver.cache import open_cache
 from evver.errors import EvverError
 from evver.flags.junk import junk
 from evver.markup import plain_text
-from evver.progress import counter
 from evver.readers.pages import read_page
+from evver.support.cache import open_cache
+from evver.support.progress import counter
 from evver.training.building import web
 from evver.training.building.cleaning import LONGEST_BODY
 from evver.training.building.plan import Fetching

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from evver.errors import EvverError
-from evver.output import same_file, user_output
 from evver.readers.base import ReadOptions
 from evver.readers.detect import open_reader
+from evver.support.output import same_file, user_output
 from evver.training.building.crawler import Crawler
 
 

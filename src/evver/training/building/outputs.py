@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 from matplotlib.figure import Figure
 
 from evver.labels import LABELS
-from evver.markdown import markdown_table
 from evver.sources.scale import NEUTRAL_SCORE
+from evver.support.markdown import markdown_table
 from evver.training.building.article import Article, Ledger
 from evver.training.building.plan import Plan
 from evver.training.building.selection import SHARES

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from evver.cache import open_cache
 from evver.model.frozen import FrozenEncoder, Vectors, text_for
-from evver.progress import counter
+from evver.support.cache import open_cache
+from evver.support.progress import counter
 from evver.training.corpus import Row
-from evver.training.network import has_bf16
+from evver.training.devices import has_bf16
 
 _SHARD_TOKENS = 128_000
 _MOST_ROUNDING = 0.1

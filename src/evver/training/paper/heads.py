@@ -17,8 +17,8 @@ from evver.errors import EvverError
 from evver.labels import LABELS
 from evver.model.evver_net import Head
 from evver.model.frozen import Vectors
+from evver.training.devices import has_bf16
 from evver.training.metrics import Ids, balanced_accuracy
-from evver.training.network import has_bf16
 from evver.training.recipe import HeadSettings
 
 MOST_EPOCHS = 100

@@ -16,10 +16,10 @@ from sklearn.svm import LinearSVC
 
 from evver.audit.folder import CLAIMS, EVIDENCE, Json, load_summary, read_rows, write_json
 from evver.errors import EvverError
-from evver.markdown import markdown_table
-from evver.output import whole_file
-from evver.progress import counter
 from evver.sources.unwrap import unwrap
+from evver.support.markdown import markdown_table
+from evver.support.output import whole_file
+from evver.support.progress import counter
 from evver.training.corpus import SEED, publisher_of
 from evver.training.metrics import Ids
 

@@ -18,9 +18,9 @@ from evver.audit.folder import Json, inputs, write_json
 from evver.errors import EvverError
 from evver.evidence import Evidence
 from evver.labels import LABELS
-from evver.output import whole_file
 from evver.provenance import digest, versions
 from evver.readers.datasets.dataset import Dataset
+from evver.support.output import whole_file
 from evver.training.corpus import (
     SEED,
     Corpus,
@@ -29,8 +29,8 @@ from evver.training.corpus import (
     require_classes,
     with_validation,
 )
+from evver.training.devices import choose_device
 from evver.training.metrics import Estimate, accuracy_of
-from evver.training.network import choose_device
 from evver.training.paper import baselines, published, train
 from evver.training.paper.audits import audit_rows
 from evver.training.paper.overlap import Seen

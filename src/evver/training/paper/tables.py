@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evver.audit.folder import Json
 from evver.labels import LABELS
-from evver.markdown import markdown_table
+from evver.support.markdown import markdown_table
 from evver.training.metrics import Estimate
 
 _SPLITS = ("test", "unseen")

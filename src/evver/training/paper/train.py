@@ -11,15 +11,15 @@ from safetensors.torch import save_file
 
 from evver.errors import EvverError
 from evver.labels import LABELS, Label
-from evver.markdown import markdown_table
 from evver.model.config import CARD, HEADS, UNCALIBRATED, Frozen, ModelConfig, softmax
 from evver.model.evver_net import Head, with_scores
 from evver.model.frozen import FrozenEncoder
 from evver.sources.scale import NEUTRAL_SCORE
+from evver.support.markdown import markdown_table
 from evver.training import calibration
 from evver.training.corpus import Corpus, Row, require_classes, with_validation
+from evver.training.devices import choose_device
 from evver.training.metrics import Estimate, accuracy_of
-from evver.training.network import choose_device
 from evver.training.paper.embeddings import embed
 from evver.training.paper.heads import Labelled, fit_head, require_folds, search
 from evver.training.recipe import BEST, MAX_TOKENS, HeadSettings, PaperRecipe

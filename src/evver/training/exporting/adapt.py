@@ -16,14 +16,14 @@ import torch
 
 from evver.errors import EvverError
 from evver.labels import LABELS
-from evver.markdown import markdown_table
 from evver.model.config import CARD, TOKENIZER, WEIGHTS, Array, ModelConfig
 from evver.model.inputs import Pair
 from evver.model.runtime import TextModel
-from evver.output import whole_folder
+from evver.support.markdown import markdown_table
+from evver.support.output import whole_folder
 from evver.training.calibration import minimise
 from evver.training.corpus import SEED, Row
-from evver.training.export import add_correction, pooled_name
+from evver.training.exporting.export import add_correction, pooled_name
 from evver.training.metrics import balanced_accuracy
 from evver.training.work import model_name
 

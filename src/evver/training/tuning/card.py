@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from evver.markdown import markdown_table
 from evver.model.config import ModelConfig
+from evver.support.markdown import markdown_table
 from evver.training.corpus import Row
 from evver.training.evaluation import Evaluation
 

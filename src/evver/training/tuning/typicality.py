@@ -5,10 +5,10 @@ about oil prices unreliable. A classifier that never saw a row's publisher can't
 them.
 """
 
-import copy
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -17,7 +17,8 @@ from evver.labels import CREDIBLE, LABELS
 from evver.model.inputs import InputEncoder
 from evver.training.calibration import balancing_weights, minimise
 from evver.training.corpus import Row
-from evver.training.network import Network, has_bf16, pad
+from evver.training.tuning.network import Network
+from evver.training.tuning.packing import pack_all
 
 FOLDS = 5
 TOKENS = 48
@@ -26,9 +27,9 @@ TYPICAL = 0.5
 LEAST_WEIGHT = 0.08
 
 
-def weighted(rows: Sequence[Row], network: Network, inputs: InputEncoder, device: str) -> list[Row]:
+def weighted(rows: Sequence[Row], encoder: Any, inputs: InputEncoder, device: str) -> list[Row]:
     """The rows with their weights. Credible rows all count: they are the hard negatives."""
-    vectors = _embed(rows, network, inputs, torch.device(device))
+    vectors = _embed(rows, Network(encoder).to(device).eval(), inputs)
     vectors = (vectors - vectors.mean(0)) / vectors.std(0)
     labels = torch.tensor([row.label for row in rows])
     balance = torch.tensor(balancing_weights(rows), dtype=torch.float32)
@@ -50,21 +51,11 @@ def weighted(rows: Sequence[Row], network: Network, inputs: InputEncoder, device
     ]
 
 
-def _embed(
-    rows: Sequence[Row], network: Network, inputs: InputEncoder, device: torch.device
-) -> Tensor:
-    network = copy.deepcopy(network).to(device).eval()
-    if has_bf16(device):
-        network.encoder.to(torch.bfloat16)
+def _embed(rows: Sequence[Row], network: Network, inputs: InputEncoder) -> Tensor:
     openings = [("", f"{row.title} {row.text[:200]}") for row in rows]
-    encoded = inputs.encode(openings, TOKENS)
-    order = sorted(range(len(rows)), key=lambda i: len(encoded[i]))
-    vectors = torch.empty(len(rows), network.hidden.in_features)
     with torch.no_grad():
-        for start in range(0, len(order), 32):
-            part = order[start : start + 32]
-            vectors[part] = network.pooled(*pad([encoded[i] for i in part], device)).cpu()
-    return vectors
+        batches = pack_all(openings, inputs, TOKENS, 256)
+        return torch.cat([network.pooled(batch)[-1] for batch in batches]).cpu()
 
 
 def _logistic_regression(vectors: Tensor, labels: Tensor, weights: Tensor) -> torch.nn.Linear:

@@ -6,17 +6,24 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from evver.labels import LABELS
+from evver.labels import CREDIBLE, LABELS
 from evver.model.inputs import CHARS_PER_TOKEN, HEAD_SHARE, Pair
-from evver.training.corpus import Row
+from evver.training.corpus import SENTENCE_END, Row, passage
 
 # A publisher with n rows is drawn in proportion to n ** PUBLISHER_POWER.
 PUBLISHER_POWER = 0.55
 DROP_TITLE = 0.12
-ADD_SITE_NAME = 0.2
+ADD_SITE_NAME = 0.08
+LONGEST_SNIPPET = 420
+HARD_NEGATIVE = 3
+"""How much more often credible news about fakes and hoaxes is drawn."""
 
+_ABOUT_FAKES = re.compile(
+    r"\b(?:fake|hoax|false|misinformation|disinformation|conspirac|rumou?r|myth|debunk|viral|scam)",
+    re.IGNORECASE,
+)
+_RULING = re.compile(r"\b(?:rate[sd]?|rating|ruling|verdict|true|false|pants on fire)\b", re.I)
 _YEAR = re.compile(r"\b20[012]\d\b")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 class Sampler:
@@ -28,11 +35,12 @@ class Sampler:
         snippets = [row for row in rows if row.form == "snippet" and row.text]
         articles = [row for row in rows if row.form == "article" and row.text]
         kinds = [
-            (0.38, titled, _title),
-            (0.34, snippets, _snippet),
-            (0.10, articles, _cut_snippet),
-            (0.05, articles, _passage),
-            (0.13, articles, _article),
+            (0.37, titled, _title),
+            (0.23, snippets, _snippet),
+            (0.07, articles, _cut_snippet),
+            (0.05, articles, _sentence),
+            (0.16, articles, _passage),
+            (0.12, articles, _article),
         ]
         self._pools: list[tuple[list[Row], list[float], Callable[[Row, random.Random], Pair]]] = []
         self._shares: list[float] = []
@@ -40,7 +48,9 @@ class Sampler:
             for label in range(len(LABELS)):
                 if pool := [row for row in chosen if row.label == label]:
                     sizes = Counter(row.publisher for row in pool)
-                    weights = (r.weight * sizes[r.publisher] ** (PUBLISHER_POWER - 1) for r in pool)
+                    weights = (
+                        _weight(r) * sizes[r.publisher] ** (PUBLISHER_POWER - 1) for r in pool
+                    )
                     self._pools.append((pool, list(accumulate(weights)), view))
                     self._shares.append(share)
 
@@ -55,14 +65,21 @@ class Sampler:
         return (_shift_years(title, rng), _shift_years(text, rng)), row.label
 
     def _vary_title(self, title: str, rng: random.Random) -> str:
-        # Only some collections have titles that a search engine cut, or that end in a site's name.
+        # Only some collections have titles that a search engine cut.
         if title.endswith("..."):
             return title if rng.random() < 0.5 else title.rstrip(". ")
         if len(title) > 70 and rng.random() < 0.15:
             return _shorten(title, rng.randint(55, 68))
         if rng.random() < ADD_SITE_NAME:
-            return f"{title} {rng.choice('-|')} {rng.choice(self._site_names)}"
+            # A name after a dash or a bar never reaches the model. These ways do.
+            name = rng.choice(self._site_names)
+            return rng.choice([f"{name}: {title}", f"{name} - {title}", f"{title} ({name})"])
         return title
+
+
+def _weight(row: Row) -> float:
+    hard = row.label == CREDIBLE and _ABOUT_FAKES.search(f"{row.title} {row.text[:300]}")
+    return HARD_NEGATIVE * row.weight if hard else row.weight
 
 
 def _title(row: Row, rng: random.Random) -> Pair:
@@ -70,25 +87,32 @@ def _title(row: Row, rng: random.Random) -> Pair:
 
 
 def _snippet(row: Row, rng: random.Random) -> Pair:
-    return row.title, _shorten(row.text, rng.randint(120, 220) if rng.random() < 0.25 else 420)
+    return row.title, _shorten(
+        row.text, rng.randint(120, 220) if rng.random() < 0.25 else LONGEST_SNIPPET
+    )
 
 
 def _cut_snippet(row: Row, rng: random.Random) -> Pair:
     """An article as a search engine or a feed would show it."""
     if rng.random() < 0.5:
         return row.title, _shorten(row.text, rng.randint(130, 320))
-    sentences = _SENTENCE_END.split(row.text)
+    sentences = SENTENCE_END.split(row.text[:4000])
     picked = sorted(rng.sample(range(len(sentences)), min(len(sentences), rng.randint(2, 3))))
     return row.title, " ".join(_shorten(sentences[i], rng.randint(70, 150)) for i in picked)
 
 
+def _sentence(row: Row, rng: random.Random) -> Pair:
+    """Many a fact-check's title is a bare claim. Without these, so would any lone sentence seem."""
+    return "", passage(row.text, rng.random(), 1, 300)
+
+
 def _passage(row: Row, rng: random.Random) -> Pair:
-    """An untitled chunk, as retrieval systems store them."""
-    sentences = _SENTENCE_END.split(row.text)
-    count = rng.randint(3, 5)
-    last_start = max(0, len(sentences) - count)
-    start = last_start if rng.random() < 0.3 else rng.randint(0, last_start)
-    return "", _shorten(" ".join(sentences[start : start + count]), 600)
+    """An untitled chunk, as retrieval systems store them. Benchmarks often cut the verdict out."""
+    place = 1.0 if rng.random() < 0.25 else rng.random()
+    text = passage(row.text, place, rng.randint(2, 6), 800)
+    if rng.random() < 0.5:
+        text = " ".join(s for s in SENTENCE_END.split(text) if not _RULING.search(s)) or text
+    return "", text
 
 
 def _article(row: Row, rng: random.Random) -> Pair:
@@ -98,7 +122,7 @@ def _article(row: Row, rng: random.Random) -> Pair:
         text = text[: rng.randint(1000, len(text))]
     if len(text) > 1500 and rng.random() < 0.2:
         text = text[rng.randint(0, len(text) - 1000) :].partition(" ")[2]
-    reach = rng.randint(80, 220) * CHARS_PER_TOKEN
+    reach = rng.randint(100, 260) * CHARS_PER_TOKEN
     if len(text) > reach:
         head = int(reach * HEAD_SHARE)
         text = f"{text[:head].rpartition(' ')[0]} {text[head - reach :].partition(' ')[2]}"

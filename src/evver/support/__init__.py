@@ -1,0 +1,1 @@
+"""Small tools that any part may use. They know nothing of evidence."""

@@ -1,0 +1,1 @@
+"""Turns a trained network into int8 ONNX."""

@@ -1,0 +1,1 @@
+"""Fine-tunes the kind of model that evver bundles."""
