@@ -6,8 +6,8 @@ Probabilities = tuple[float, float, float]
 """In the order of LABELS."""
 
 # Fitted by benchmarks/join.py, on held-out publishers with their ratings hidden at random.
-TEXT_WEIGHT = 1.0
-SHIFT = {1: -4.72, -1: 4.45}
+TEXT_WEIGHT = 0.97
+SHIFT = {1: -4.46, -1: 4.52}
 
 # Set, not fitted: the corpus's labels come from these very signs, so a fit would give 1.
 CERTAIN = 0.99

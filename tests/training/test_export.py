@@ -1,3 +1,4 @@
+import copy
 import random
 
 import numpy as np
@@ -6,12 +7,14 @@ import torch
 from support import HOAX, LEAK, NEWS
 
 from evver.labels import LABELS
-from evver.model.config import UNCALIBRATED, ModelConfig
+from evver.model.config import UNCALIBRATED, ModelConfig, softmax
 from evver.model.inputs import InputEncoder
 from evver.model.runtime import TextModel
 from evver.training.calibration import HeldOut
 from evver.training.exporting.cascade import NEVER, Cascade, choose_cascade
 from evver.training.exporting.export import export, input_ranges
+from evver.training.exporting.restore import restore
+from evver.training.tuning.exits import teach_exits
 from evver.training.tuning.network import Network
 from evver.training.tuning.ngrams import BUCKETS, NGrams
 from evver.training.tuning.packing import pack
@@ -65,13 +68,32 @@ def test_the_export_computes_what_the_network_does(example):
 
 def test_each_item_leaves_by_the_first_exit_that_is_sure(example):
     ngrams = NGrams(np.ones(BUCKETS), np.random.default_rng(0).normal(size=(BUCKETS, 3)))
-    forced = (np.tile(leads, (3, 1)).T for leads in ([0, NEVER], [NEVER, 0], [NEVER, NEVER]))
+    forced = (np.tile(leads, (3, 3, 1)).mT for leads in ([0, NEVER], [NEVER, 0], [NEVER, NEVER]))
     exits = np.array([example.exported(ngrams, Cascade(UNCALIBRATED, x)) for x in forced])
-    cascade = Cascade(UNCALIBRATED, np.array([[0.7, 0.5, NEVER], [0.4, 0.6, 0.5]]))
+    cascade = Cascade(UNCALIBRATED, np.full((3, 2, 3), NEVER))
+    cascade.leads[0] = [[0.7, 0.5, NEVER], [0.4, 0.6, 0.5]]
     taken = cascade.exit_taken(exits, np.ones(len(example.ids)))
     assert set(taken) == {0, 1, 2}
     expected = exits[taken, np.arange(len(taken))]
     assert example.exported(ngrams, cascade) == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_export_is_read_back(example, tiny_encoder):
+    example.exported(cascade=Cascade(UNCALIBRATED, np.full((3, 2, 3), 0.5)))
+    fresh, batches = Network(pretrained(tiny_encoder)[0]), [pack(example.ids, 32)]
+    restore(fresh, example.folder)
+    exact = example.network.logits(batches)[-1]
+    assert np.abs(fresh.logits(batches)[-1] - exact).mean() < 0.15 * exact.std(axis=0).mean()
+
+
+def test_teaching_brings_the_early_exits_nearer_to_the_last(example):
+    network, batches = copy.deepcopy(example.network), [pack(example.ids, 32)]
+    before = network.logits(batches)
+    teach_exits(network, batches)
+    after = network.logits(batches)
+    assert np.array_equal(before[-1], after[-1])
+    gaps = [np.abs(softmax(x[1]) - softmax(x[-1])).mean() for x in (before, after)]
+    assert gaps[1] < 0.7 * gaps[0]
 
 
 def test_an_exit_is_used_only_as_far_as_it_agrees():
@@ -84,3 +106,4 @@ def test_an_exit_is_used_only_as_far_as_it_agrees():
         exits = np.array([early, right])
         cascade = choose_cascade(exits, [1, 3], data, UNCALIBRATED)
         assert cascade.exit_taken(exits, ones).tolist() == taken
+        assert cascade.exit_taken(exits, 256 * ones).all()  # no row of that length was held out

@@ -1,7 +1,6 @@
 """`evver train`"""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 from evver import EvverError
@@ -10,7 +9,6 @@ from evver.sources.lookup import Sources
 from evver.support.extras import needs
 from evver.training.recipe import PRESETS, PaperRecipe, Recipe
 
-_OWN_OPTIONS = ("examples", "teacher")
 _PAPER_OPTIONS = ("max_tokens", "domain_score", "search")
 
 
@@ -40,11 +38,6 @@ def add_to(commands: options.Commands) -> None:
         metavar="N",
         help=f"how many training examples to draw (default: {Recipe.examples})",
     )
-    group.add_argument(
-        "--teacher",
-        metavar="ENCODER",
-        help=f"one to learn from, or none (default: {Recipe.teacher}; with --encoder, none)",
-    )
     group = parser.add_argument_group("EVVER-Net as published, on a frozen encoder")
     group.add_argument("--input", choices=("short", "long"), help="titles, or whole articles")
     group.add_argument(
@@ -62,7 +55,12 @@ def add_to(commands: options.Commands) -> None:
     options.add_ratings(group)
     group = parser.add_argument_group("adapting")
     group.add_argument("--adapt", action="store_true", help="fit the bundled model to your rows")
-    group.add_argument("--model", type=Path, metavar="FOLDER", help="adapt this model instead")
+    group.add_argument(
+        "--model",
+        type=Path,
+        metavar="FOLDER",
+        help="adapt this model instead; without --adapt, train it further",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -74,33 +72,21 @@ def run(arguments: argparse.Namespace) -> None:
             "input",
             "preset",
             "ratings",
-            *_OWN_OPTIONS,
+            "examples",
             *_PAPER_OPTIONS,
         )
         _adapt(arguments)
         return
-    _refuse(arguments, "without --adapt", "model")
     if arguments.input or arguments.preset:
-        _refuse(arguments, "to EVVER-Net", *_OWN_OPTIONS)
+        _refuse(arguments, "to EVVER-Net", "examples", "model")
         _evver_net(arguments)
         return
     _refuse(arguments, "without --input or --preset", "ratings", *_PAPER_OPTIONS)
     with needs("training"):
         from evver.training.tuning.pipeline import train
-    print(
-        train(
-            arguments.corpus, arguments.output, _recipe(arguments), arguments.device
-        ).to_markdown()
-    )
-
-
-def _recipe(arguments: argparse.Namespace) -> Recipe:
-    recipe = Recipe(teacher=None) if arguments.encoder else Recipe()
-    recipe = replace(recipe, **options.given(arguments, "encoder", "seed", *_OWN_OPTIONS))
-    # A shorter run shortens the teacher's too.
-    examples = max(1, recipe.teacher_examples * recipe.examples // Recipe.examples)
-    teacher = None if recipe.teacher == "none" else recipe.teacher
-    return replace(recipe, teacher=teacher, teacher_examples=examples)
+    recipe = Recipe(**options.given(arguments, "encoder", "examples", "seed"))
+    figures = train(arguments.corpus, arguments.output, recipe, arguments.device, arguments.model)
+    print(figures.to_markdown())
 
 
 def _evver_net(arguments: argparse.Namespace) -> None:

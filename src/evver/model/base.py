@@ -25,7 +25,7 @@ class Model(ABC):
         self.folder = _folder(folder)
         self.config = ModelConfig.load(self.folder)
         self.files = [self.folder / name for name in self.config.files]
-        self.threads = threads or min(processors(), MOST_DEFAULT_THREADS)
+        self.threads = threads or min(_processors(), MOST_DEFAULT_THREADS)
 
     @abstractmethod
     def predict(self, pairs: Sequence[Pair]) -> Array:
@@ -58,5 +58,5 @@ def _folder(folder: str | os.PathLike[str] | None) -> Path:
     return BUNDLED if folder is None else Path(folder).expanduser()
 
 
-def processors() -> int:
+def _processors() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

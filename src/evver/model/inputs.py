@@ -60,11 +60,10 @@ class InputEncoder:
     def __init__(self, tokenizer: Tokenizer, strip_site_names: bool = False) -> None:
         self._tokens = Tokens(tokenizer)
         self._strip = strip_site_names
-        known = self._tokens.vocabulary
-        marks = tokenizer.encode("").ids or [known[x] for x in ("[CLS]", "[SEP]") if x in known]
-        if len(marks) != 2:
+        start, end = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
+        if start is None or end is None:
             raise EvverError("the tokenizer lacks [CLS] or [SEP]")
-        self._start, self._end = marks
+        self._start, self._end = start, end
 
     def knows(self, word: str) -> bool:
         return word in self._tokens.vocabulary

@@ -17,7 +17,7 @@ from evver.model.cuda import cuda_session
 from evver.model.inputs import InputEncoder, Pair
 
 # On a CPU, small enough that a batch's activations stay in its cache.
-BATCH_TOKENS = {"cpu": 256, "cuda": 32_768}
+BATCH_TOKENS = {"cpu": 512, "cuda": 32_768}
 
 
 class TextModel(Model):

@@ -1,13 +1,9 @@
-"""The settings of a training run. The defaults make the bundled model."""
+"""The settings of a training run."""
 
 from dataclasses import dataclass
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-TEACHER = "FacebookAI/roberta-large"
-REVISIONS = {
-    ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    TEACHER: "722cf37b1afa9454edce342e7895e588b6ff1d59",
-}
+ENCODER_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 # Collections whose licence forbids commercial use.
 NON_COMMERCIAL = ("ppn_propaganda", "recovery")
 
@@ -16,14 +12,9 @@ NON_COMMERCIAL = ("ppn_propaganda", "recovery")
 class Recipe:
     encoder: str = ENCODER
     early_exits: tuple[int, ...] = (0, 1, 2, 3)
-    examples: int = 1_024_000
-    passes: int = 3
-    """Over the examples, when teachers label them."""
-    learning_rate: float = 3e-4
+    examples: int = 131_200
+    learning_rate: float = 1e-4
     max_tokens: int = 256
-    teacher: str | None = TEACHER
-    teachers: int = 2
-    teacher_examples: int = 153_600
     seed: int = 42
     excluded_sources: tuple[str, ...] = NON_COMMERCIAL
 

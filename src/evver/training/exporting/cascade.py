@@ -7,16 +7,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evver.labels import CREDIBLE, FACT_CHECKED, LABELS, UNRELIABLE
+from evver.labels import CREDIBLE, LABELS, UNRELIABLE
 from evver.model.config import Array, Calibration
 from evver.training.calibration import CREDIBLE_LOST, HeldOut
+from evver.training.metrics import balanced_accuracy, leaks_caught
 
 NEVER = 2.0
 LEADS = (*np.linspace(0, 0.95, 20).round(2), NEVER)
 # What a layer may cost, in shares of wrong labels. The highest that keeps the quality is used.
-PRICES = np.geomspace(0.03, 0.0003, 14)
-MOST_ACCURACY_LOST = 0.004
-MOST_REJECTIONS_LOST = 0.015
+PRICES = (0.03, 0.02, 0.012, 0.007, 0.004, 0.002, 0.001)
+# Of accuracy as it is reported and with large publishers damped, of the leaks caught, and of the
+# unreliable items that are rejected.
+MOST_LOST = (0.005, 0.005, 0.01, 0.03)
+# In tokens. Titles, snippets and articles lose unequally, so each has leads of its own.
+BANDS = (36, 200)
+# What a changed verdict counts for, beside a wrong label.
 REJECTION_WEIGHT = 0.15
 
 
@@ -25,11 +30,16 @@ class Cascade(NamedTuple):
 
     calibration: Calibration
     leads: Array
-    """In probability, by early exit and top label."""
+    """In probability, by band of length, early exit and top label."""
 
     def exit_taken(self, exits: Array, lengths: Array) -> NDArray[np.int64]:
         shares = np.array([self.calibration.apply(logits, lengths) for logits in exits])
-        return _taken(shares.argmax(2), _lead(shares), self.leads)
+        taken = [_taken(shares.argmax(2), _lead(shares), leads) for leads in self.leads]
+        return np.choose(band_of(lengths), taken)
+
+
+def band_of(lengths: Array) -> NDArray[np.int64]:
+    return np.digitize(lengths, BANDS)
 
 
 def choose_cascade(
@@ -37,6 +47,15 @@ def choose_cascade(
 ) -> Cascade:
     """`exits` holds each exit's logits for the rows of `data`."""
     shares = np.array([calibration.apply(logits, data.lengths) for logits in exits])
+    bands = (band_of(data.lengths) == band for band in range(len(BANDS) + 1))
+    leads = [_leads(shares[:, b], depths, HeldOut(*(x[b] for x in data))) for b in bands]
+    return Cascade(calibration, np.array(leads))
+
+
+def _leads(shares: Array, depths: Sequence[int], data: HeldOut) -> Array:
+    never = np.full((len(depths) - 1, len(LABELS)), NEVER)
+    if len(set(data.labels)) < len(LABELS):
+        return never
     top, lead, rows = shares.argmax(2), _lead(shares), np.arange(shares.shape[1])
     # Harm is judged by the last exit's probabilities, which are far less noisy than the labels.
     whole, bars = shares[-1], _bars(shares[-1], data)
@@ -45,16 +64,15 @@ def choose_cascade(
     best = _quality(whole, data)
     for price in PRICES:
         costs = wrong + REJECTION_WEIGHT * changed + price * np.array(depths)[:, None]
-        leads = np.full((len(depths) - 1, len(LABELS)), NEVER)
+        leads = never.copy()
         for _, number, label in product(range(2), range(len(leads))[::-1], range(len(LABELS))):
             totals = []
             for leads[number, label] in LEADS:
                 totals.append(data.weights @ costs[_taken(top, lead, leads), rows])
             leads[number, label] = LEADS[::-1][np.argmin(totals[::-1])]
-        accuracy, *caught = best - _quality(shares[_taken(top, lead, leads), rows], data)
-        if accuracy <= MOST_ACCURACY_LOST and max(caught) <= MOST_REJECTIONS_LOST:
-            return Cascade(calibration, leads)
-    return Cascade(calibration, np.full((len(depths) - 1, len(LABELS)), NEVER))
+        if (best - _quality(shares[_taken(top, lead, leads), rows], data) <= MOST_LOST).all():
+            return leads
+    return never
 
 
 def _lead(shares: Array) -> Array:
@@ -79,10 +97,12 @@ def _bars(shares: Array, data: HeldOut) -> Array:
 
 
 def _quality(shares: Array, data: HeldOut) -> Array:
-    """Accuracy, and the shares of leaked and of unreliable items that are rejected."""
     rejected = (shares > _bars(shares, data)).any(1)
-    caught = (
-        np.average(rejected, weights=data.weights * (data.labels == label))
-        for label in (FACT_CHECKED, UNRELIABLE)
+    return np.array(
+        [
+            balanced_accuracy(data.labels, shares),
+            np.average(shares.argmax(1) == data.labels, weights=data.weights),
+            leaks_caught(data.labels, shares),
+            np.average(rejected, weights=data.weights * (data.labels == UNRELIABLE)),
+        ]
     )
-    return np.array([np.average(shares.argmax(1) == data.labels, weights=data.weights), *caught])

@@ -16,7 +16,7 @@ from onnx import TensorProto
 from torch import Tensor, nn
 
 from evver.model.config import Array, Calibration
-from evver.training.exporting.cascade import NEVER, Cascade
+from evver.training.exporting.cascade import NEVER, Cascade, band_of
 from evver.training.exporting.graph import Graph, Ranges, as_array
 from evver.training.tuning.network import Network
 from evver.training.tuning.ngrams import BUCKETS, MULTIPLIER, USUAL_LENGTH, NGrams
@@ -33,7 +33,7 @@ def export(
 ) -> None:
     graph, layers = Graph(ranges), network.encoder.encoder.layer
     node = graph.node
-    leads = [*cascade.leads, None] if cascade else [None]
+    leads = [*cascade.leads.swapaxes(0, 1), None] if cascade else [None]
     heads = list(zip(network.depths, network.exits, strict=True))[-len(leads) :]
     exits = [
         (*head, lead)
@@ -74,11 +74,16 @@ def _unsure_rows(
     graph: Graph, logits: str, calibration: Calibration, leads: Array, max_tokens: int
 ) -> str:
     node = graph.node
-    blend = calibration.blend(np.arange(max_tokens + 1.0).clip(min=1))
+    lengths = np.arange(max_tokens + 1.0).clip(min=1)
+    blend = calibration.blend(lengths)
     length = node("Shape", ["ids"], start=1)
-    scale, bias = (
-        node("Gather", [graph.constant((blend @ np.array(values)).astype(np.float32)), length])
-        for values in (calibration.scales, calibration.biases)
+    scale, bias, own_leads = (
+        node("Gather", [graph.constant(by_length.astype(np.float32)), length])
+        for by_length in (
+            blend @ np.array(calibration.scales),
+            blend @ np.array(calibration.biases),
+            leads[band_of(lengths)],
+        )
     )
     shares = node("Softmax", [node("Add", [node("Mul", [logits, scale]), bias])], axis=1)
     most, least = (
@@ -87,7 +92,7 @@ def _unsure_rows(
     # Of three shares that sum to 1.
     second = node("Sub", [node("Sub", [graph.constant(np.float32(1)), most]), least])
     labels = node("ArgMax", [shares], axis=1, keepdims=0)
-    needed = node("Gather", [graph.constant(leads.astype(np.float32)), labels])
+    needed = node("Gather", [node("Squeeze", [own_leads, graph.constant([0])]), labels])
     rows = node("NonZero", [node("Less", [node("Sub", [most, second]), needed])])
     return node("Squeeze", [rows, graph.constant([0])])
 

@@ -10,7 +10,6 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from evver.labels import LABELS
-from evver.training.tuning.network import first_place
 
 # With 8-bit weights, sums overflow on x86 processors that lack VNNI.
 WEIGHT_LIMIT = 63
@@ -69,8 +68,7 @@ class Graph:
         words = self.node("Gather", [self.constant(table), "ids"])
         words = self.node("Cast", [words], to=TensorProto.FLOAT)
         word_scales = self.node("Gather", [self.constant(scales[:, None]), "ids"])
-        first = first_place(embeddings)
-        places = embeddings.position_embeddings.weight[first : first + max_tokens]
+        places = embeddings.position_embeddings.weight[:max_tokens]
         places = self.constant(as_array(places + embeddings.token_type_embeddings.weight[0]))
         length = self.node("Shape", ["ids"], start=1)
         used = self.node("Slice", [places, self.constant([0]), length])

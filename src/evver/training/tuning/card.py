@@ -14,14 +14,16 @@ TEMPLATE = """\
 # Model card: {name}
 
 Labels a title, snippet or article as `fact_checked`, `credible` or `unreliable`. It is
-`{encoder}`, fine-tuned with a GELU MLP on its mean-pooled output and stored as
-int8 ONNX, plus a linear model on hashed token pairs.
-It reads up to {max_tokens} tokens, from the start and the end, and never the URL.
+`{encoder}`, fine-tuned and stored as int8 ONNX, plus a
+linear model on hashed token pairs. GELU MLPs read the means of several layers, and an item leaves
+by the first that is sure enough. It reads up to {max_tokens} tokens, from the start and the end,
+and never the URL.
 
 ## Figures
 
-On the {held:,} publishers that were held out of training. The probabilities and thresholds were
-fitted on these rows, so the calibration error and the rejection rates are optimistic.
+On the {held:,} publishers that were held out of training. The exits, probabilities and
+thresholds were fitted on these rows, so the calibration error and the rejection rates
+are optimistic.
 
 {figures}
 
@@ -35,6 +37,7 @@ fitted on these rows, so the calibration error and the rejection rates are optim
   a doubtful `unreliable` is more often wrong than its probability says.
 - Plain headlines on topics that low-rated sites cover heavily, such as Russia or crime, often lean
   `unreliable`. They are rejected only past the threshold.
+- An untitled passage shows far less than a title does.
 - It does not know the claim, so it finds fact-checks of any claim.
 
 ## Data and terms

@@ -1,27 +1,25 @@
-"""The fine-tuning loop: seeded, and resumable."""
+"""The fine-tuning loop: resumable after every round."""
 
 import logging
-import time
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from evver.training.tuning.lessons import Round, Rounds
 from evver.training.tuning.network import Network
-from evver.training.tuning.packing import Round, Rounds
 
 WARM_UP = 0.06
 EARLY_EXIT_WEIGHT = 0.5
-SAVE_SECONDS = 300
 
 log = logging.getLogger(__name__)
 
 
 class Trainer:
-    def __init__(self, network: Network, learning_rate: float, seed: int, device: str) -> None:
+    def __init__(self, network: Network, learning_rate: float, device: str) -> None:
         self._network, self._device = network.to(device).train(), device
-        self._learning_rate, self._seed = learning_rate, seed
+        self._learning_rate = learning_rate
         self._trained = {n: p for n, p in network.named_parameters() if p.requires_grad}
         self._optimizer = torch.optim.AdamW(
             self._trained.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True
@@ -29,23 +27,18 @@ class Trainer:
 
     def run(self, rounds: Rounds, checkpoint: Path) -> None:
         done = self._resume(checkpoint) if checkpoint.exists() else 0
-        saved = time.monotonic()
-        for number, batches in enumerate(rounds.read(self._device, done), done):
-            loss = self._round(batches, number, rounds.count)
-            log.info("round %d of %d: loss %.3f", number + 1, rounds.count, loss)
-            if time.monotonic() - saved >= SAVE_SECONDS:
-                self._save(checkpoint, number + 1)
-                saved = time.monotonic()
+        for number in range(done, len(rounds)):
+            loss = self._round(rounds[number], number, len(rounds))
+            self._save(checkpoint, number + 1)
+            log.info("round %d of %d: loss %.3f", number + 1, len(rounds), loss)
 
     def _round(self, batches: Round, number: int, rounds: int) -> float:
-        # Seeding each round makes a resumed run equal to an unbroken one.
-        torch.manual_seed(self._seed + number)
         losses = []
         for step, (batch, targets) in enumerate(batches):
             progress = (number + (step + 0.5) / len(batches)) / rounds
             rate = min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
             self._optimizer.param_groups[0]["lr"] = self._learning_rate * rate
-            wanted = torch.from_numpy(targets).float().to(self._device, non_blocking=True)
+            wanted = torch.from_numpy(targets).float().to(self._device)
             by_exit = -(self._network(batch).log_softmax(2) * wanted).sum(2).mean(1)
             self._optimizer.zero_grad()
             torch.autograd.backward(by_exit[-1] + EARLY_EXIT_WEIGHT * by_exit[:-1].sum())

@@ -1,4 +1,4 @@
-"""What a network learns from: the labels, or a teacher's reading of much more text."""
+"""What the network learns from: labelled examples, and more varied text for its early exits."""
 
 import math
 import random
@@ -8,75 +8,61 @@ from dataclasses import dataclass
 import numpy as np
 
 from evver.labels import LABELS
-from evver.model.config import Array, softmax
-from evver.model.inputs import Pair
+from evver.model.config import Array
+from evver.model.inputs import InputEncoder, Pair
+from evver.training.recipe import Recipe
+from evver.training.tuning.packing import Packed, pack_all
 from evver.training.tuning.sampling import LONGEST_SNIPPET, Sampler
 
-ROUND_EXAMPLES = 5120
+ROUND_EXAMPLES = 2560
+BATCH = 32
 SMOOTHING = 0.05
-# Softened targets keep the order among items that the teacher is sure of.
-TEMPERATURE = 2.0
+UNLABELLED_SHARE = 0.3
+SPLICED_SHARE = 0.35
+
+Round = list[tuple[Packed, Array]]
+"""Batches, each with the probabilities to learn."""
 
 
-def rounds_of(examples: int) -> tuple[int, int]:
-    """How many rounds, of how many examples."""
-    rounds = math.ceil(examples / ROUND_EXAMPLES)
-    return rounds, math.ceil(examples / rounds)
-
-
-@dataclass
-class Labelled:
+@dataclass(frozen=True)
+class Rounds:
     sampler: Sampler
-    size: int
-    seed: int
+    inputs: InputEncoder
+    recipe: Recipe
 
-    def __call__(self, number: int) -> tuple[list[Pair], Array]:
-        rng = random.Random(f"{self.seed}/{number}")
-        pairs, labels = zip(*(self.sampler.draw(rng) for _ in range(self.size)), strict=True)
+    def __len__(self) -> int:
+        return math.ceil(self.recipe.examples / ROUND_EXAMPLES)
+
+    def __getitem__(self, number: int) -> Round:
+        # Seeding each round makes a resumed run equal to an unbroken one.
+        rng = random.Random(f"{self.recipe.seed}/{number}")
+        size = math.ceil(self.recipe.examples / len(self))
+        pairs, labels = zip(*(self.sampler.draw(rng) for _ in range(size)), strict=True)
         targets = np.eye(len(LABELS))[list(labels)] * (1 - SMOOTHING) + SMOOTHING / len(LABELS)
-        return list(pairs), targets
+        batches = pack_all(pairs, self.inputs, self.recipe.max_tokens, BATCH)
+        return list(zip(batches, np.split(targets, range(BATCH, size, BATCH)), strict=True))
 
 
-@dataclass
-class Taught:
-    """A teacher knows its training rows by heart, so most of these are texts that it never saw."""
+def new_text(sampler: Sampler, unlabelled: Sequence[Pair], rng: random.Random) -> Pair:
+    """The network is too sure of its training rows, so over half of these are new to it."""
+    title, text = _plain(sampler, unlabelled, rng)
+    if rng.random() >= SPLICED_SHARE:
+        return title, text
+    other_title, other_text = _plain(sampler, unlabelled, rng)
+    if title and text and rng.random() < 0.4:
+        return other_title, text
+    return (
+        _spliced(title, other_title or other_text[:100], rng),
+        _spliced(text, other_text or other_title, rng),
+    )
 
-    sampler: Sampler
-    unlabelled: Sequence[Pair]
-    size: int
-    seed: int
-    logits: Array | None = None
-    """The teacher's, by round. Past the last round the lessons start again."""
-    unlabelled_share: float = 0.3
-    spliced_share: float = 0.35
 
-    def __call__(self, number: int) -> tuple[list[Pair], Array]:
-        if self.logits is None:
-            logits = np.zeros((self.size, len(LABELS)))
-        else:
-            number %= len(self.logits)
-            logits = self.logits[number]
-        rng = random.Random(f"{self.seed}/taught/{number}")
-        return [self._text(rng) for _ in range(self.size)], softmax(logits / TEMPERATURE)
-
-    def _text(self, rng: random.Random) -> Pair:
-        title, text = self._plain(rng)
-        if rng.random() >= self.spliced_share:
-            return title, text
-        other_title, other_text = self._plain(rng)
-        if title and text and rng.random() < 0.4:
-            return other_title, text
-        return (
-            _spliced(title, other_title or other_text[:100], rng),
-            _spliced(text, other_text or other_title, rng),
-        )
-
-    def _plain(self, rng: random.Random) -> Pair:
-        if not self.unlabelled or rng.random() >= self.unlabelled_share:
-            return self.sampler.draw(rng)[0]
-        title, text = rng.choice(self.unlabelled)
-        text = text[:LONGEST_SNIPPET]
-        return rng.choices([(title, text), (title or text, ""), ("", text or title)], [4, 5, 1])[0]
+def _plain(sampler: Sampler, unlabelled: Sequence[Pair], rng: random.Random) -> Pair:
+    if not unlabelled or rng.random() >= UNLABELLED_SHARE:
+        return sampler.draw(rng)[0]
+    title, text = rng.choice(unlabelled)
+    text = text[:LONGEST_SNIPPET]
+    return rng.choices([(title, text), (title or text, ""), ("", text or title)], [4, 5, 1])[0]
 
 
 def _spliced(text: str, other: str, rng: random.Random) -> str:

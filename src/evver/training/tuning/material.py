@@ -1,4 +1,4 @@
-"""Sorts a corpus into what is trained on, what is held out, and what a teacher will label."""
+"""Sorts a corpus into what is trained on, what is held out, and what has no label."""
 
 import re
 from dataclasses import dataclass

@@ -6,7 +6,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from evver.labels import LABELS
 from evver.model.config import Array
@@ -14,8 +13,6 @@ from evver.training.devices import has_bf16
 from evver.training.tuning.packing import Packed
 
 HIDDEN = 256
-# Not cuDNN's, which plans anew for every number of rows.
-_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Exit(nn.Module):
@@ -46,15 +43,15 @@ class Network(nn.Module):
 
     def pooled(self, batch: Packed) -> list[Tensor]:
         device = self.encoder.device
-        ids, places, owners = torch.from_numpy(batch.tokens).to(device, non_blocking=True).long()
+        ids, places, owners = torch.from_numpy(batch.tokens).to(device).long()
         counts = torch.zeros(batch.size + 1, 1, device=device)
         counts.index_add_(0, owners.flatten(), torch.ones(owners.numel(), 1, device=device))
         embeddings, means = self.encoder.embeddings, []
         low = has_bf16(device)
-        with torch.autocast(device.type, torch.bfloat16, enabled=low), sdpa_kernel(_KERNELS):
+        with torch.autocast(device.type, torch.bfloat16, enabled=low):
             x = embeddings(
                 input_ids=ids,
-                position_ids=places + first_place(embeddings),
+                position_ids=places,
                 token_type_ids=torch.zeros_like(ids),
             )
             together = owners[:, None, :, None] == owners[:, None, None, :]
@@ -71,11 +68,6 @@ class Network(nn.Module):
         self.eval()
         with torch.no_grad():
             return torch.cat([self(batch) for batch in batches], dim=1).cpu().double().numpy()
-
-
-def first_place(embeddings: Any) -> int:
-    """RoBERTa's family counts positions from after its padding id."""
-    return int(getattr(embeddings, "padding_idx", -1)) + 1
 
 
 def _layer(layer: Any, x: Tensor, mask: Tensor) -> Tensor:

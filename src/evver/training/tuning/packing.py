@@ -1,19 +1,12 @@
 """Lays inputs end to end in rows of one width, so that a batch mixes lengths without padding."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from torch.utils.data import DataLoader, Dataset, Subset
 
-from evver.model.base import processors
-from evver.model.config import Array
 from evver.model.inputs import InputEncoder, Pair
-
-Lessons = Callable[[int], tuple[list[Pair], Array]]
-"""From a round's number to its inputs, and the probabilities to learn for each."""
 
 
 class Packed(NamedTuple):
@@ -36,30 +29,8 @@ def pack(encoded: Sequence[list[int]], width: int) -> Packed:
     return Packed(len(encoded), tokens[:, used > 0].copy())
 
 
-def pack_all(pairs: Sequence[Pair], inputs: InputEncoder, width: int, size: int) -> list[Packed]:
+def pack_all(
+    pairs: Sequence[Pair], inputs: InputEncoder, width: int, size: int
+) -> Iterator[Packed]:
     parts = (pairs[start : start + size] for start in range(0, len(pairs), size))
-    return [pack(inputs.encode(part, width), width) for part in parts]
-
-
-Round = list[tuple[Packed, Array]]
-
-
-@dataclass
-class Rounds(Dataset[Round]):
-    lessons: Lessons
-    count: int
-    inputs: InputEncoder
-    width: int
-    batch_size: int
-
-    def __getitem__(self, number: int) -> Round:
-        pairs, targets = self.lessons(number)
-        batches = pack_all(pairs, self.inputs, self.width, self.batch_size)
-        parts = np.split(targets, range(self.batch_size, len(pairs), self.batch_size))
-        return list(zip(batches, parts, strict=True))
-
-    def read(self, device: str, start: int = 0) -> Iterator[Round]:
-        # One process can't prepare text as fast as a GPU reads it.
-        workers = min(processors() - 1, self.count - start) if device == "cuda" else 0
-        rest = Subset(self, range(start, self.count))
-        return iter(DataLoader(rest, batch_size=None, num_workers=workers, collate_fn=list))
+    return (pack(inputs.encode(part, width), width) for part in parts)

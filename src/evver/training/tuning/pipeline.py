@@ -1,5 +1,6 @@
 """From a corpus to a fine-tuned model folder."""
 
+import copy
 import logging
 import random
 from dataclasses import asdict, replace
@@ -17,44 +18,56 @@ from evver.training.devices import choose_device
 from evver.training.evaluation import Evaluation, evaluate
 from evver.training.exporting.cascade import choose_cascade
 from evver.training.exporting.export import export, input_ranges
+from evver.training.exporting.restore import restore
 from evver.training.recipe import Recipe
 from evver.training.tuning.card import card
-from evver.training.tuning.lessons import Taught, rounds_of
+from evver.training.tuning.exits import teach_exits
+from evver.training.tuning.fit import Trainer
+from evver.training.tuning.lessons import Rounds, new_text
 from evver.training.tuning.material import Material, gather
 from evver.training.tuning.network import Network
 from evver.training.tuning.ngrams import NGrams, fit_ngrams, scaled
 from evver.training.tuning.packing import pack_all
 from evver.training.tuning.pretrained import pretrained
 from evver.training.tuning.sampling import Sampler
-from evver.training.tuning.teaching import trained
 from evver.training.tuning.typicality import weighted
 from evver.training.work import STAGED, model_name, publish, work_folder
 
 QUANTISATION_SAMPLES = 400
+MOST_EXIT_EXAMPLES = 40_960
 
 log = logging.getLogger(__name__)
 
 
-def train(corpus: Path, folder: Path, recipe: Recipe, device: str = "auto") -> Evaluation:
+def train(
+    corpus: Path, folder: Path, recipe: Recipe, device: str = "auto", start: Path | None = None
+) -> Evaluation:
     """Train, export and calibrate. Run again after an interruption, it goes on where it was."""
-    device = choose_device(device)
-    if device == "cpu" and recipe.teacher:
-        log.warning("teachers can take weeks on a CPU; without a GPU, give --teacher none")
-    material = gather(corpus, recipe)
+    device, material = choose_device(device), gather(corpus, recipe)
+    torch.manual_seed(recipe.seed)
     encoder, tokenizer = pretrained(recipe.encoder)
-    work = work_folder(folder, asdict(recipe), material.fitting)
+    network = Network(copy.deepcopy(encoder), recipe.early_exits)
+    settings = asdict(recipe)
+    if start:
+        restore(network, start)
+        settings["continues"] = ModelConfig.load(start).name
+    work = work_folder(folder, settings, material.fitting)
     counts = len(material.fitting), device, len(material.held_publishers)
     log.info("training on %d rows on %s; %d publishers held out", *counts)
-    torch.manual_seed(recipe.seed)
     inputs = InputEncoder(tokenizer, strip_site_names=True)
     sampler = Sampler(weighted(material.fitting, encoder, inputs, device), material.site_names)
-    taught = Taught(sampler, material.unlabelled, rounds_of(recipe.examples)[1], recipe.seed)
-    network = trained(taught, recipe, work, device)
+    trainer = Trainer(network, recipe.learning_rate, device)
+    trainer.run(Rounds(sampler, inputs, recipe), work / "state.safetensors")
+    rng, count = random.Random(recipe.seed), min(recipe.examples, MOST_EXIT_EXAMPLES)
+    texts = [new_text(sampler, material.unlabelled, rng) for _ in range(count)]
+    teach_exits(network, pack_all(texts, inputs, recipe.max_tokens, 64))
 
     log.info("exporting and calibrating")
     staged = work / STAGED
     tokenizer.save(str(staged / TOKENIZER), pretty=False)
     config = _finish(staged, network, inputs, sampler, material, recipe)
+    config = replace(config, training=settings | config.training)
+    config.save(staged)
     figures = evaluate(TextModel(staged), material.held)
     text = card(config, material.fitting, figures, corpus / "sources.csv")
     (staged / CARD).write_text(text, "utf-8")
@@ -91,7 +104,7 @@ def _finish(
     export(network, ranges, tokens, folder / WEIGHTS, ngrams, cascade)
 
     taken = np.bincount(cascade.exit_taken(exits, data.lengths), minlength=len(exits))
-    training = asdict(recipe) | {
+    training = {
         "exit_shares": dict(zip(network.depths, (taken / taken.sum()).round(3), strict=True)),
         "held_out_publishers": material.held_publishers,
     }
@@ -101,6 +114,4 @@ def _finish(
     data = calibration.held_out(held, TextModel(folder).logits)
     fitted = calibration.fit_calibration(data, lengths)
     thresholds = calibration.fit_thresholds(data, fitted)
-    config = replace(config, calibration=fitted, thresholds=thresholds)
-    config.save(folder)
-    return config
+    return replace(config, calibration=fitted, thresholds=thresholds)

@@ -8,19 +8,20 @@ from tokenizers import Tokenizer
 
 from evver.errors import EvverError
 from evver.model.frozen import quiet_transformers
-from evver.training.recipe import REVISIONS
+from evver.training.recipe import ENCODER, ENCODER_REVISION
 
 
-def pretrained(name: str, dropout: float = 0.0) -> tuple[Any, Tokenizer]:
+def pretrained(name: str) -> tuple[Any, Tokenizer]:
     """From a folder, or downloaded by its Hugging Face name."""
     library: Any = transformers
     quiet_transformers()
-    where = {"revision": REVISIONS.get(name, "main"), "trust_remote_code": False}
+    revision = ENCODER_REVISION if name == ENCODER else "main"
+    where = {"revision": revision, "trust_remote_code": False}
     try:
         config = library.AutoConfig.from_pretrained(name, **where)
-        if config.model_type not in ("bert", "roberta") or config.hidden_act != "gelu":
-            raise ValueError("only BERT and RoBERTa are fine-tuned; add --input to use it frozen")
-        config.hidden_dropout_prob = dropout
+        if config.model_type != "bert" or config.hidden_act != "gelu":
+            raise ValueError("only BERT's architecture is fine-tuned; add --input to use it frozen")
+        config.hidden_dropout_prob = 0.0  # it is slow on a CPU
         encoder = library.AutoModel.from_pretrained(
             name,
             config=config,
@@ -32,4 +33,6 @@ def pretrained(name: str, dropout: float = 0.0) -> tuple[Any, Tokenizer]:
         tokenizer = library.AutoTokenizer.from_pretrained(name, **where)
     except (OSError, ValueError) as error:
         raise EvverError(f"can't use the encoder {name}: {error}") from error
+    # Words that the corpus lacks must still lie near their neighbours; it is faster too.
+    encoder.get_input_embeddings().requires_grad_(False)
     return encoder, tokenizer.backend_tokenizer
