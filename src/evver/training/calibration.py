@@ -14,7 +14,7 @@ from evver.model.inputs import Pair
 from evver.training.corpus import VIEWS, Row, views
 
 # The share of credible items that each rejection may cost. Other publishers differ from these,
-# so the sum stays well under the 4% that the default policy may lose.
+# and lose more: about 4% in all.
 CREDIBLE_LOST = {FACT_CHECKED: 0.012, UNRELIABLE: 0.014}
 # The share of leaked and unreliable items that may pass as confidently credible.
 BAD_PASSED = 0.10
